@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.18)
+project(cugrab VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Camera-to-GPU zero-copy acquisition")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" cugrab_is_top_level)
+option(CUGRAB_CUDA "Build the CUDA device if nvcc is found" ON)
+option(CUGRAB_APPS "Build the cugrab command and the examples" ${cugrab_is_top_level})
+option(CUGRAB_TESTS "Build the tests" ${cugrab_is_top_level})
+option(CUGRAB_WERROR "Treat warnings as errors" OFF)
+set(CUGRAB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(cugrab_is_top_level)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+include(cmake/Cuda.cmake)
+include(cmake/Targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PNG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Aravis REQUIRED IMPORTED_TARGET aravis-0.8>=0.8.20)
+
+add_subdirectory(cudamem)
+add_subdirectory(kernels)
+add_subdirectory(imageio)
+add_subdirectory(acquisition)
+
+add_library(cugrab INTERFACE)
+add_library(cugrab::cugrab ALIAS cugrab)
+target_include_directories(cugrab INTERFACE include)
+target_link_libraries(cugrab INTERFACE cugrab::acquisition cugrab::imageio cugrab::kernels)
+
+if(CUGRAB_APPS OR CUGRAB_TESTS)
+  find_package(nlohmann_json REQUIRED)
+  include(cmake/OpenCV.cmake)
+  add_subdirectory(apps)
+endif()
+if(CUGRAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

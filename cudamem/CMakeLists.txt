@@ -1,0 +1,27 @@
+# Headers that cugrab's folders and tests share, and that users never see.
+add_library(cugrab_internal INTERFACE)
+target_include_directories(cugrab_internal INTERFACE internal)
+
+cugrab_library(cudamem
+  src/buffer.cpp
+  src/buffer_state.cpp
+  src/cpu_backend.cpp
+  src/device.cpp
+  src/event.cpp
+  src/image.cpp
+  src/image_view.cpp
+  src/lease.cpp
+  src/limits.cpp
+  src/memory.cpp
+  src/operand.cpp
+  src/pages.cpp
+  src/pixel_format.cpp
+  src/stream.cpp)
+cugrab_cuda_sources(cugrab_cudamem
+  src/cuda_backend.cpp
+  src/cuda_call.cpp
+  src/cuda_memory.cpp
+  src/upload_kernel.cu)
+if(NOT CUGRAB_HAS_CUDA)
+  target_sources(cugrab_cudamem PRIVATE src/no_cuda_backend.cpp)
+endif()

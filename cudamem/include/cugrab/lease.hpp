@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+
+#include "cugrab/image_view.hpp"
+#include "cugrab/stream.hpp"
+
+namespace cugrab {
+
+namespace detail {
+class Loan;
+}
+
+/// A shared hold on an image in somebody else's buffer, such as a camera's. The buffer goes back
+/// when the last copy is released and every stream given to `on()` has passed. The memory stays
+/// valid that long even if its pool is gone.
+///
+/// Copying allocates nothing. Different copies may be used and released on different threads.
+class Lease {
+ public:
+  Lease() noexcept = default;
+  Lease(const Lease& other) noexcept;
+  Lease(Lease&& other) noexcept = default;
+  Lease& operator=(const Lease& other) noexcept;
+  Lease& operator=(Lease&& other) noexcept;
+  ~Lease() { release(); }
+
+  explicit operator bool() const noexcept { return loan_ != nullptr; }
+
+  [[nodiscard]] Size size() const;
+  [[nodiscard]] PixelFormat format() const;
+
+  /// The view for kernels that read the image on `stream`. Does not block.
+  [[nodiscard]] ImageView on(Stream& stream) const&;
+  ImageView on(Stream& stream) const&& = delete;
+
+  /// The CPU's view. For managed memory this waits for the streams and ends their views, and a
+  /// later `on()` ends this one. The CPU may change the pixels until the first `on()`.
+  [[nodiscard]] ImageView host() const&;
+  [[nodiscard]] ImageView host() const&& = delete;
+
+  /// Gives up this hold. The last one may block until the streams have passed.
+  void release() noexcept;
+
+  // Internal.
+  explicit Lease(std::shared_ptr<detail::Loan> loan) noexcept;
+  [[nodiscard]] detail::Loan& loan() const;
+
+ private:
+  std::shared_ptr<detail::Loan> loan_;
+};
+
+}  // namespace cugrab

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "cugrab/image.hpp"
+#include "cugrab/image_view.hpp"
+
+namespace cugrab {
+
+/// An operation's argument: a view, used as it is, or an `Image`, which is brought to the stream
+/// and remembers it. Callers never name this type, and it must not outlive the call.
+class Operand {
+ public:
+  /// The address, size and format that a stream will see. For checks only: nothing is ordered.
+  [[nodiscard]] const ImageView& peek() const noexcept { return view_; }
+
+  /// Throws `InputError` unless `stream` may use the pixels.
+  void require_usable_on(const Stream& stream) const;
+
+  /// The view for work enqueued on `stream` from now on.
+  [[nodiscard]] ImageView on(Stream& stream) const;
+
+ protected:
+  explicit Operand(const ImageView& view) : view_(view) {}
+  Operand(const Image& image, Access access);
+
+ private:
+  ImageView view_;
+  detail::BufferState* buffer_ = nullptr;
+  Access access_ = Access::read;
+};
+
+/// An image that an operation reads.
+class InputImage : public Operand {
+ public:
+  InputImage(const ImageView& view) : Operand(view) {}
+  InputImage(const Image& image) : Operand(image, Access::read) {}
+};
+
+/// An image that an operation overwrites.
+class OutputImage : public Operand {
+ public:
+  OutputImage(const ImageView& view) : Operand(view) {}
+  OutputImage(Image& image) : Operand(image, Access::write) {}
+};
+
+}  // namespace cugrab

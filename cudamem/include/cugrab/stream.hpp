@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+
+#include "cugrab/device.hpp"
+
+struct CUstream_st;
+
+namespace cugrab {
+
+class Event;
+
+namespace detail {
+struct StreamState;
+}
+
+/// `cudaStream_t`, spelled so that no CUDA header is needed.
+using NativeStream = CUstream_st*;
+
+/// A queue of work that runs in order, behind the caller's back: a non-blocking CUDA stream, or a
+/// thread on the CPU device. Safe to use from any thread. Destroying it waits for its work; frames
+/// and images that used it may outlive it.
+class Stream {
+ public:
+  explicit Stream(const Device& device);
+
+  /// Uses your CUDA stream, which must outlive the result and the frames that used it.
+  [[nodiscard]] static Stream borrow(const Device& device, NativeStream stream);
+
+  Stream(Stream&&) noexcept = default;
+  Stream& operator=(Stream&& other) noexcept;
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  [[nodiscard]] const Device& device() const noexcept;
+
+  /// The stream for your own kernels; null on the CPU device.
+  [[nodiscard]] NativeStream native() const noexcept;
+
+  /// Blocks until everything enqueued so far has run.
+  void synchronize();
+
+  /// Whether everything enqueued so far has run.
+  [[nodiscard]] bool query();
+
+  /// Holds back later work until `event`, as last recorded, has passed. Does not block the caller.
+  void wait(const Event& event);
+
+  // Internal.
+  [[nodiscard]] const std::shared_ptr<detail::StreamState>& state() const noexcept {
+    return state_;
+  }
+
+ private:
+  explicit Stream(std::shared_ptr<detail::StreamState> state) : state_(std::move(state)) {}
+  void close() noexcept;
+
+  std::shared_ptr<detail::StreamState> state_;
+};
+
+}  // namespace cugrab

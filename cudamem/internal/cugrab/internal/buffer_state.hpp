@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "cugrab/image_view.hpp"
+#include "cugrab/internal/backend.hpp"
+#include "cugrab/internal/stream_state.hpp"
+
+namespace cugrab::detail {
+
+/// How an image lies in a buffer.
+struct Layout {
+  Size size;
+  PixelFormat format{};
+  std::size_t pitch = 0;
+};
+
+/// Keeps track of who is using a buffer, and hands it between the CPU and streams. This is the one
+/// place that knows what each memory kind needs before and after a kernel.
+class BufferState : Immovable {
+ public:
+  /// `region` is device memory for `Memory::device`, and otherwise what the CPU sees. `origin` is
+  /// let go last.
+  BufferState(Device device, Memory memory, std::size_t size, Region region,
+              std::shared_ptr<void> origin);
+  ~BufferState();
+
+  [[nodiscard]] const Device& device() const noexcept { return device_; }
+  [[nodiscard]] Memory memory() const noexcept { return memory_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] void* base() const noexcept;
+
+  void require_same_device(const Stream& stream) const;
+
+  void* on(Stream& stream, Access access);
+  void* host(Access access);
+
+  ImageView on(Stream& stream, Access access, const Layout& layout);
+  ImageView host(Access access, const Layout& layout);
+  /// What `on()` would return, with nothing enqueued.
+  [[nodiscard]] ImageView peek(const Layout& layout) const;
+
+  /// `host(Access::write)` in two halves, neither of which blocks unless the memory kind allows
+  /// nothing else. The CPU may write once `poll_handback()` has returned true.
+  void begin_handback();
+  [[nodiscard]] bool poll_handback();
+
+ private:
+  struct Use {
+    std::shared_ptr<StreamState> stream;
+    bool writes = false;
+  };
+
+  [[nodiscard]] Backend& backend() const noexcept { return *device_.backend(); }
+  [[nodiscard]] bool has_twin() const noexcept;
+  [[nodiscard]] void* device_pointer() const noexcept;
+
+  Use& join(const std::shared_ptr<StreamState>& stream, Access access);
+  void order_after(const Use& earlier, void* stream);
+  void attach_to(void* stream);
+  void enqueue_return(void* stream, bool download);
+  void wait_for_streams(bool download);
+  void forget_closed_streams();
+
+  Device device_;
+  std::shared_ptr<void> origin_;
+  Memory memory_;
+  std::size_t size_;
+  Region shared_;  ///< The CPU's side, which is also the device's unless there is a twin.
+  Region twin_;
+
+  std::mutex mutex_;
+  std::vector<Use> uses_;
+  Handle ordering_event_;
+  std::vector<Handle> handback_events_;
+  std::size_t handback_count_ = 0;
+
+  Handle uploaded_;
+  bool upload_pending_ = false;
+  bool host_is_current_;
+  bool twin_is_current_;
+
+  Attachment attachment_ = Attachment::host;
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "cugrab/device.hpp"
+
+namespace cugrab::detail {
+
+constexpr std::int64_t max_image_side = 65535;
+constexpr std::int64_t max_image_pixels = std::int64_t{1} << 28;
+
+[[nodiscard]] constexpr bool is_valid_size(std::int64_t width, std::int64_t height) {
+  return width >= 1 && height >= 1 && width <= max_image_side && height <= max_image_side &&
+         width * height <= max_image_pixels;
+}
+
+/// Throws `InputError` about `subject`, with the limits, unless the size is valid.
+void require_valid_size(std::string_view subject, std::int64_t width, std::int64_t height);
+
+/// Throws `InputError` about `subject` unless `count` allocations of `size` bytes fit in the memory
+/// that is free now. Asking first matters: Linux kills a process that overcommits, and a GPU can
+/// hang.
+void require_room(std::string_view subject, const Device& device, Memory memory, std::size_t size,
+                  std::size_t count = 1);
+
+}  // namespace cugrab::detail

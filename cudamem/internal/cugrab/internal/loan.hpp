@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+
+#include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/immovable.hpp"
+
+namespace cugrab::detail {
+
+/// The lender's side of a `Lease`. It is reused for every frame that passes through its buffer.
+class Loan : Immovable {
+ public:
+  virtual ~Loan() = default;
+
+  [[nodiscard]] virtual BufferState& buffer() noexcept = 0;
+  [[nodiscard]] virtual const Layout& layout() const noexcept = 0;
+
+  void add_holder() noexcept { holders_.fetch_add(1, std::memory_order_relaxed); }
+
+  void drop_holder() noexcept {
+    if (holders_.fetch_sub(1, std::memory_order_acq_rel) == 1) on_released();
+  }
+
+ private:
+  /// Runs on the thread that let go last. Streams may still be reading.
+  virtual void on_released() noexcept = 0;
+
+  std::atomic<int> holders_{0};
+};
+
+}  // namespace cugrab::detail

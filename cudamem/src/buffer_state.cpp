@@ -1,0 +1,207 @@
+#include "cugrab/internal/buffer_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cugrab/error.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+/// Room for this many streams is set aside, so that a frame loop does not allocate.
+constexpr std::size_t usual_streams = 4;
+
+}  // namespace
+
+BufferState::BufferState(Device device, Memory memory, std::size_t size, Region region,
+                         std::shared_ptr<void> origin)
+    : device_(std::move(device)),
+      origin_(std::move(origin)),
+      memory_(memory),
+      size_(size),
+      ordering_event_(backend().create_event()),
+      handback_events_{backend().create_event()},
+      host_is_current_(memory != Memory::device),
+      twin_is_current_(memory == Memory::device) {
+  (memory == Memory::device ? twin_ : shared_) = std::move(region);
+  if (memory == Memory::staged) twin_ = backend().allocate(Memory::device, size);
+  if (has_twin()) uploaded_ = backend().create_event();
+  uses_.reserve(usual_streams);
+}
+
+BufferState::~BufferState() {
+  try {
+    wait_for_streams(false);
+  } catch (const Error&) {
+    // A failed stream runs nothing more, so the memory can go.
+  }
+}
+
+void* BufferState::base() const noexcept {
+  return memory_ == Memory::device ? twin_.device : shared_.host;
+}
+
+bool BufferState::has_twin() const noexcept {
+  return memory_ == Memory::staged || memory_ == Memory::device;
+}
+
+void* BufferState::device_pointer() const noexcept {
+  return has_twin() ? twin_.device : shared_.device;
+}
+
+void BufferState::require_same_device(const Stream& stream) const {
+  if (stream.device() == device_) return;
+  throw InputError(fmt::format("the memory belongs to {}, but the stream to {}. Use one device.",
+                               device_.info().id, stream.device().info().id));
+}
+
+void* BufferState::on(Stream& stream, Access access) {
+  require_same_device(stream);
+  void* handle = stream.state()->handle.get();
+
+  const std::lock_guard lock(mutex_);
+  Use& use = join(stream.state(), access);
+  if (has_twin() && !twin_is_current_ && access != Access::write) {
+    backend().upload(handle, shared_, twin_, size_);
+    backend().record(handle, uploaded_.get());
+    upload_pending_ = true;
+  }
+  twin_is_current_ = true;
+  if (access != Access::read) {
+    use.writes = true;
+    host_is_current_ = !has_twin();
+  }
+  return device_pointer();
+}
+
+void* BufferState::host(Access access) {
+  const std::lock_guard lock(mutex_);
+  if (shared_.host == nullptr) shared_ = backend().allocate(Memory::mapped, size_);
+
+  const bool being_written =
+      std::any_of(uses_.begin(), uses_.end(), [](const Use& use) { return use.writes; });
+  const bool can_share = access == Access::read && !being_written && host_is_current_ &&
+                         attachment_ == Attachment::host && handback_count_ == 0;
+  if (!can_share) wait_for_streams(!host_is_current_ && access != Access::write);
+  host_is_current_ = true;
+  if (access != Access::read) twin_is_current_ = false;
+  return shared_.host;
+}
+
+ImageView BufferState::on(Stream& stream, Access access, const Layout& layout) {
+  on(stream, access);
+  ImageView view = peek(layout);
+  view.stream_ = stream.state().get();
+  return view;
+}
+
+ImageView BufferState::host(Access access, const Layout& layout) {
+  return {host(access), layout.size, layout.format, layout.pitch, Memory::host};
+}
+
+ImageView BufferState::peek(const Layout& layout) const {
+  return {device_pointer(), layout.size, layout.format, layout.pitch,
+          has_twin() ? Memory::device : memory_};
+}
+
+void BufferState::begin_handback() {
+  const std::lock_guard lock(mutex_);
+  host_is_current_ = true;
+  twin_is_current_ = false;
+  forget_closed_streams();
+
+  // Without concurrent access, only a synchronize tells the driver that the CPU owns it again.
+  const bool exclusive = memory_ == Memory::managed && !device_.info().concurrent_managed_access;
+  if (exclusive || uses_.empty()) return wait_for_streams(false);
+
+  enqueue_return(uses_.back().stream->handle.get(), false);
+  while (handback_events_.size() < uses_.size()) {
+    handback_events_.push_back(backend().create_event());
+  }
+  for (const Use& use : uses_) {
+    backend().record(use.stream->handle.get(), handback_events_[handback_count_++].get());
+  }
+  uses_.clear();
+  upload_pending_ = false;
+}
+
+bool BufferState::poll_handback() {
+  const std::lock_guard lock(mutex_);
+  while (handback_count_ > 0 &&
+         backend().query_event(handback_events_[handback_count_ - 1].get())) {
+    --handback_count_;
+  }
+  return handback_count_ == 0;
+}
+
+/// Orders `stream` after the uses that conflict with `access`, lets it in if it is new, and returns
+/// its entry.
+BufferState::Use& BufferState::join(const std::shared_ptr<StreamState>& stream, Access access) {
+  forget_closed_streams();
+  Use* own = nullptr;
+  for (Use& use : uses_) {
+    if (use.stream == stream) {
+      own = &use;
+    } else if (use.writes || access != Access::read || memory_ == Memory::managed) {
+      order_after(use, stream->handle.get());
+    }
+  }
+  if (own != nullptr) return *own;
+  if (memory_ == Memory::managed) attach_to(stream->handle.get());
+  if (upload_pending_) backend().wait(stream->handle.get(), uploaded_.get());
+  return uses_.emplace_back(Use{stream});
+}
+
+void BufferState::order_after(const Use& earlier, void* stream) {
+  backend().record(earlier.stream->handle.get(), ordering_event_.get());
+  backend().wait(stream, ordering_event_.get());
+}
+
+/// A second stream widens the attachment instead of moving it, because the first stream's view may
+/// still have work to come.
+void BufferState::attach_to(void* stream) {
+  if (attachment_ == Attachment::global) return;
+  const Attachment next = attachment_ == Attachment::host ? Attachment::stream : Attachment::global;
+  backend().attach(stream, shared_, next);
+  attachment_ = next;
+}
+
+/// Enqueues, behind every use, whatever the CPU needs before it can touch the memory.
+void BufferState::enqueue_return(void* stream, bool download) {
+  if (!download && attachment_ == Attachment::host) return;
+  for (const Use& use : uses_) {
+    if (use.stream->handle.get() != stream) order_after(use, stream);
+  }
+  if (download) {
+    backend().download(stream, twin_, shared_, size_);
+  } else {
+    backend().attach(stream, shared_, Attachment::host);
+    attachment_ = Attachment::host;
+  }
+}
+
+void BufferState::wait_for_streams(bool download) {
+  for (; handback_count_ > 0; --handback_count_) {
+    backend().synchronize_event(handback_events_[handback_count_ - 1].get());
+  }
+  forget_closed_streams();
+  if (!uses_.empty()) {
+    enqueue_return(uses_.back().stream->handle.get(), download);
+    for (const Use& use : uses_) backend().synchronize_stream(use.stream->handle.get());
+  } else if (download || attachment_ != Attachment::host) {
+    const Handle stand_in = backend().create_stream();
+    enqueue_return(stand_in.get(), download);
+    backend().synchronize_stream(stand_in.get());
+  }
+  uses_.clear();
+  upload_pending_ = false;
+}
+
+void BufferState::forget_closed_streams() {
+  const auto closed = [](const Use& use) { return use.stream->closed.load(); };
+  uses_.erase(std::remove_if(uses_.begin(), uses_.end(), closed), uses_.end());
+}
+
+}  // namespace cugrab::detail

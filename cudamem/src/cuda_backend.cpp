@@ -1,0 +1,181 @@
+#include <fmt/format.h>
+
+#include <cstdint>
+
+#include "backends.hpp"
+#include "cuda_memory.hpp"
+#include "cugrab/error.hpp"
+#include "cugrab/internal/cuda_call.hpp"
+#include "upload_kernel.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+/// Up to this size a kernel uploads a frame, which spares the hand-over from the copy engine to the
+/// next kernel. Beyond it that gain is a few percent, and leaving the multiprocessors free for
+/// other streams is worth more.
+constexpr std::size_t max_kernel_upload_bytes = std::size_t{4} << 20U;
+
+cudaStream_t as_stream(void* handle) { return static_cast<cudaStream_t>(handle); }
+cudaEvent_t as_event(void* handle) { return static_cast<cudaEvent_t>(handle); }
+
+bool is_done(cudaError_t status, const char* operation) {
+  if (status == cudaErrorNotReady) return false;
+  check_cuda(status, operation);
+  return true;
+}
+
+/// Throws `InputError` with the reason that this GPU cannot run cugrab's kernels, if there is one.
+void require_usable(int ordinal) {
+  int count = 0;
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && ordinal >= count) {
+    throw InputError(fmt::format("CUDA sees {} GPU(s), numbered from 0", count));
+  }
+  if (status == cudaSuccess) {
+    const CurrentDevice current(ordinal);
+    status = probe_upload_kernel();
+  }
+  if (status == cudaSuccess) return;
+
+  cudaGetLastError();
+  switch (status) {
+    case cudaErrorInsufficientDriver:
+      throw InputError(fmt::format("no NVIDIA driver for CUDA {} is installed",
+                                   CUDART_VERSION / 1000));
+    case cudaErrorNoDevice: throw InputError("the NVIDIA driver sees no GPU");
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+      throw InputError("this build has no code for the GPU; add it to CMAKE_CUDA_ARCHITECTURES");
+    default: throw InputError(fmt::format("CUDA did not start: {}", cudaGetErrorString(status)));
+  }
+}
+
+DeviceInfo describe(int ordinal, std::string_view reason) {
+  const auto has = [&](cudaDeviceAttr attribute) {
+    int value = 0;
+    check_cuda(cudaDeviceGetAttribute(&value, attribute, ordinal), "cudaDeviceGetAttribute");
+    return value != 0;
+  };
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+  return {fmt::format("cuda:{}", ordinal),
+          properties.name,
+          std::string(reason),
+          true,
+          has(cudaDevAttrIntegrated),
+          has(cudaDevAttrConcurrentManagedAccess)};
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(int ordinal, std::string_view reason)
+      : ordinal_(ordinal), info_(describe(ordinal, reason)) {}
+
+  [[nodiscard]] const DeviceInfo& info() const noexcept override { return info_; }
+  [[nodiscard]] int ordinal() const noexcept override { return ordinal_; }
+  void make_current() override { check_cuda(cudaSetDevice(ordinal_), "cudaSetDevice"); }
+
+  Region allocate(Memory memory, std::size_t size) override {
+    return allocate_cuda_region(ordinal_, memory, size);
+  }
+
+  Region adopt(Memory memory, void* data, std::size_t size) override {
+    return adopt_cuda_region(ordinal_, memory, data, size);
+  }
+
+  std::size_t free_device_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    call("cudaMemGetInfo", cudaMemGetInfo, &free, &total);
+    // An integrated GPU's figure leaves out the page cache, which the system would give up.
+    return info_.integrated ? total : free;
+  }
+
+  Handle create_stream() override {
+    cudaStream_t stream = nullptr;
+    call("cudaStreamCreate", cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
+    return {stream, cudaStreamDestroy};
+  }
+
+  void synchronize_stream(void* stream) override {
+    call("cudaStreamSynchronize", cudaStreamSynchronize, as_stream(stream));
+  }
+
+  bool query_stream(void* stream) override {
+    const CurrentDevice current(ordinal_);
+    return is_done(cudaStreamQuery(as_stream(stream)), "cudaStreamQuery");
+  }
+
+  Handle create_event() override {
+    cudaEvent_t event = nullptr;
+    call("cudaEventCreate", cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
+    return {event, cudaEventDestroy};
+  }
+
+  void synchronize_event(void* event) override {
+    call("cudaEventSynchronize", cudaEventSynchronize, as_event(event));
+  }
+
+  bool query_event(void* event) override {
+    const CurrentDevice current(ordinal_);
+    return is_done(cudaEventQuery(as_event(event)), "cudaEventQuery");
+  }
+
+  void record(void* stream, void* event) override {
+    call("cudaEventRecord", cudaEventRecord, as_event(event), as_stream(stream));
+  }
+
+  void wait(void* stream, void* event) override {
+    call("cudaStreamWaitEvent", cudaStreamWaitEvent, as_stream(stream), as_event(event), 0);
+  }
+
+  void attach(void* stream, const Region& managed, Attachment to) override {
+    // CUDA refuses to attach memory to the default stream alone.
+    const bool is_default = stream == nullptr || as_stream(stream) == cudaStreamLegacy;
+    unsigned flags = cudaMemAttachGlobal;
+    if (to == Attachment::host) flags = cudaMemAttachHost;
+    if (to == Attachment::stream && !is_default) flags = cudaMemAttachSingle;
+    call("cudaStreamAttachMemAsync", cudaStreamAttachMemAsync, as_stream(stream), managed.device, 0,
+         flags);
+  }
+
+  void upload(void* stream, const Region& from, const Region& to, std::size_t size) override {
+    const auto addresses =
+        reinterpret_cast<std::uintptr_t>(from.device) | reinterpret_cast<std::uintptr_t>(to.device);
+    if (size <= max_kernel_upload_bytes && addresses % 16 == 0) {
+      call("the upload", launch_upload_kernel, from.device, to.device, size, as_stream(stream));
+    } else {
+      call("the upload", cudaMemcpyAsync, to.device, from.host, size, cudaMemcpyHostToDevice,
+           as_stream(stream));
+    }
+  }
+
+  void download(void* stream, const Region& from, const Region& to, std::size_t size) override {
+    call("the download", cudaMemcpyAsync, to.host, from.device, size, cudaMemcpyDeviceToHost,
+         as_stream(stream));
+  }
+
+  void enqueue(void* /*stream*/, const HostTask& /*task*/) override {
+    throw DeviceError("a CUDA stream cannot run a CPU kernel.");
+  }
+
+ private:
+  template <class Function, class... Arguments>
+  void call(const char* operation, Function function, Arguments... arguments) const {
+    const CurrentDevice current(ordinal_);
+    check_cuda(function(arguments...), operation);
+  }
+
+  int ordinal_;
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cuda_backend(int ordinal, std::string_view reason) {
+  require_usable(ordinal);
+  return std::make_shared<CudaBackend>(ordinal, reason);
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,24 @@
+#include "cugrab/event.hpp"
+
+#include <fmt/format.h>
+
+#include "cugrab/error.hpp"
+#include "cugrab/internal/stream_state.hpp"
+
+namespace cugrab {
+
+Event::Event(const Device& device) : device_(device), handle_(device.backend()->create_event()) {}
+
+void Event::record(Stream& stream) {
+  if (stream.device() != device_) {
+    throw InputError(fmt::format("cannot record an event of {} on a stream of {}. Use one device.",
+                                 device_.info().id, stream.device().info().id));
+  }
+  device_.backend()->record(stream.state()->handle.get(), handle_.get());
+}
+
+bool Event::query() const { return device_.backend()->query_event(handle_.get()); }
+
+void Event::synchronize() const { device_.backend()->synchronize_event(handle_.get()); }
+
+}  // namespace cugrab

@@ -1,0 +1,40 @@
+#include "cugrab/operand.hpp"
+
+#include <fmt/format.h>
+
+#include "cugrab/error.hpp"
+#include "cugrab/internal/buffer_state.hpp"
+
+namespace cugrab {
+
+Operand::Operand(const Image& image, Access access)
+    : view_(image.buffer_.state().peek({image.size_, image.format_, image.pitch_})),
+      buffer_(&image.buffer_.state()),
+      access_(access) {}
+
+void Operand::require_usable_on(const Stream& stream) const {
+  if (buffer_ != nullptr) return buffer_->require_same_device(stream);
+
+  if (view_.stream_ != nullptr && view_.stream_ != stream.state().get()) {
+    throw InputError(
+        "the view was taken for another stream, so nothing would wait for this one. "
+        "Call on() with the stream that runs the operation.");
+  }
+  const DeviceInfo& device = stream.device().info();
+  if (device.is_gpu && view_.memory() == Memory::host) {
+    throw InputError(fmt::format(
+        "{} cannot reach a view of 'host' memory. Pass on(stream) instead of host(), or say which "
+        "kind of memory the view wraps.",
+        device.id));
+  }
+  if (!stream.device().backend()->has_memory_kinds() && view_.memory() == Memory::device) {
+    throw InputError("the CPU cannot reach a view of 'device' memory. Use a stream on the GPU.");
+  }
+}
+
+ImageView Operand::on(Stream& stream) const {
+  if (buffer_ != nullptr) buffer_->on(stream, access_);
+  return view_;
+}
+
+}  // namespace cugrab

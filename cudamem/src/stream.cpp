@@ -1,0 +1,69 @@
+#include "cugrab/stream.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+
+#include "cugrab/error.hpp"
+#include "cugrab/event.hpp"
+#include "cugrab/internal/stream_state.hpp"
+
+namespace cugrab {
+
+Stream::Stream(const Device& device)
+    : Stream(std::make_shared<detail::StreamState>(device, device.backend()->create_stream())) {}
+
+Stream Stream::borrow(const Device& device, NativeStream stream) {
+  if (!device.is_gpu()) {
+    throw InputError(fmt::format("cannot borrow a CUDA stream for device {}. Open a 'cuda' device.",
+                                 device.info().id));
+  }
+  constexpr std::uintptr_t per_thread_stream = 2;  // cudaStreamPerThread
+  if (reinterpret_cast<std::uintptr_t>(stream) == per_thread_stream) {
+    throw InputError(
+        "cannot borrow cudaStreamPerThread: a frame may be released on a thread where it means "
+        "another stream. Create a stream instead.");
+  }
+  detail::Handle unowned(detail::Handle(), stream);
+  return Stream(std::make_shared<detail::StreamState>(device, std::move(unowned)));
+}
+
+Stream& Stream::operator=(Stream&& other) noexcept {
+  if (this != &other) {
+    close();
+    state_ = std::move(other.state_);
+  }
+  return *this;
+}
+
+Stream::~Stream() { close(); }
+
+void Stream::close() noexcept {
+  if (!state_) return;
+  try {
+    synchronize();
+  } catch (const Error&) {
+    // A failed stream runs nothing more, and the next CUDA call reports the failure.
+  }
+  state_->closed = true;
+}
+
+const Device& Stream::device() const noexcept { return state_->device; }
+
+NativeStream Stream::native() const noexcept {
+  return device().is_gpu() ? static_cast<NativeStream>(state_->handle.get()) : nullptr;
+}
+
+void Stream::synchronize() { device().backend()->synchronize_stream(state_->handle.get()); }
+
+bool Stream::query() { return device().backend()->query_stream(state_->handle.get()); }
+
+void Stream::wait(const Event& event) {
+  if (event.device_.is_gpu() != device().is_gpu()) {
+    throw InputError(fmt::format("a stream on {} cannot wait for an event on {}. Synchronize it.",
+                                 device().info().id, event.device_.info().id));
+  }
+  device().backend()->wait(state_->handle.get(), event.handle_.get());
+}
+
+}  // namespace cugrab
