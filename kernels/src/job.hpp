@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "cugrab/operand.hpp"
+#include "plane.hpp"
+
+namespace cugrab::detail {
+
+/// Whether the GPU's cache keeps what a kernel reads. It does not keep pinned host memory, on a
+/// Jetson or across PCIe.
+enum class Reads { cached, uncached };
+
+/// One run of an operation, with both images ready on the stream.
+struct Job {
+  Plane in;
+  Plane out;
+  Reads reads;
+  Stream* stream;
+};
+
+/// Checks that `out` has `in`'s size and `out_format`, that they do not overlap, and that `stream`
+/// may use them. Only then brings both to the stream.
+[[nodiscard]] Job prepare_job(std::string_view operation, const InputImage& in,
+                              const OutputImage& out, PixelFormat out_format, Stream& stream);
+
+}  // namespace cugrab::detail
