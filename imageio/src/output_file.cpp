@@ -1,0 +1,106 @@
+#include "output_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "cugrab/error.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+std::string complaint(const fs::path& path, std::error_code error) {
+  const bool full = error == std::errc::no_space_on_device || error.value() == EDQUOT ||
+                    error == std::errc::file_too_large;
+  return fmt::format("cannot write '{}': {}. {}", path.string(), error.message(),
+                     full ? "Free some space, or write to another disk."
+                          : "Choose another name, or a folder that you may write to.");
+}
+
+/// Opens a new hidden file in `folder`, or returns null with errno set.
+std::FILE* open_draft(const fs::path& folder, fs::path& draft) {
+  static std::atomic<unsigned> serial{0};
+  while (true) {
+    draft = folder / fmt::format(".cugrab-{}-{}.part", getpid(), serial++);
+    std::FILE* file = std::fopen(draft.c_str(), "wbxe");
+    if (file != nullptr || errno != EEXIST) return file;
+  }
+}
+
+fs::path follow_links(const fs::path& path) {
+  std::error_code error;
+  const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : target;
+}
+
+/// Why the existing `path` must not be replaced, if it must not.
+std::error_code obstacle(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::exists(status)) {
+    return error == std::errc::no_such_file_or_directory ? std::error_code() : error;
+  }
+  if (fs::is_directory(status)) return std::make_error_code(std::errc::is_a_directory);
+  return access(path.c_str(), W_OK) == 0 ? std::error_code() : last_error();
+}
+
+bool is_pipe_or_device(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_links(path_)) {
+  std::error_code error = obstacle(path_);
+  if (!error && is_pipe_or_device(path_)) {
+    file_ = std::fopen(path_.c_str(), "wbe");
+  } else if (!error) {
+    fs::create_directories(target_.parent_path(), error);
+    if (!error) file_ = open_draft(target_.parent_path(), draft_);
+  }
+  if (file_ == nullptr) throw FileError(complaint(path_, error ? error : last_error()));
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr) static_cast<void>(std::fclose(file_));
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::write(const void* data, std::size_t size) {
+  if (std::fwrite(data, 1, size, file_) != size) throw FileError(complaint(path_, last_error()));
+}
+
+void OutputFile::commit() {
+  if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
+      (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)) {
+    throw FileError(complaint(path_, last_error()));
+  }
+  draft_.clear();
+}
+
+void OutputFile::require_creatable(const fs::path& path) {
+  if (const std::error_code error = obstacle(path)) throw InputError(complaint(path, error));
+  if (is_pipe_or_device(path)) return;
+
+  // Only trying tells: permissions say nothing of a read-only disk, or to root.
+  fs::path folder = follow_links(path).parent_path();
+  std::error_code ignored;
+  while (folder.has_relative_path() && !fs::exists(folder, ignored)) folder = folder.parent_path();
+  fs::path draft;
+  std::FILE* trial = open_draft(folder, draft);
+  if (trial == nullptr) throw InputError(complaint(path, last_error()));
+  static_cast<void>(std::fclose(trial));
+  unlink(draft.c_str());
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <png.h>
+
+#include <csetjmp>
+#include <string>
+
+namespace cugrab::detail {
+
+/// Turns libpng's long jumps into return values. Give it as the error pointer, with its two
+/// handlers, when creating the libpng structure.
+class PngGuard {
+ public:
+  /// Whether `calls` ran to its end. A jump skips destructors, so it must own no object with one.
+  template <class Calls>
+  [[nodiscard]] static bool attempt(png_structp png, const Calls& calls) {
+    if (setjmp(png_jmpbuf(png)) != 0) return false;  // NOLINT(cert-err52-cpp): libpng's only way
+    calls();
+    return true;
+  }
+
+  [[nodiscard]] const std::string& message() const noexcept { return message_; }
+
+  [[noreturn]] static void on_error(png_structp png, png_const_charp message) {
+    static_cast<PngGuard*>(png_get_error_ptr(png))->message_ = message;
+    png_longjmp(png, 1);
+  }
+
+  /// Warnings concern colour profiles and the like, which do not change a sample.
+  static void on_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+
+ private:
+  std::string message_;
+};
+
+}  // namespace cugrab::detail
