@@ -41,8 +41,8 @@ void require_usable(int ordinal) {
   cudaGetLastError();
   switch (status) {
     case cudaErrorInsufficientDriver:
-      throw InputError(fmt::format("no NVIDIA driver for CUDA {} is installed",
-                                   CUDART_VERSION / 1000));
+      throw InputError(
+          fmt::format("no NVIDIA driver for CUDA {} is installed", CUDART_VERSION / 1000));
     case cudaErrorNoDevice: throw InputError("the NVIDIA driver sees no GPU");
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorInvalidDeviceFunction:

@@ -16,8 +16,8 @@ namespace {
 void check_allocation(cudaError_t status, const char* operation, std::size_t size) {
   if (status != cudaErrorMemoryAllocation) return check_cuda(status, operation);
   cudaGetLastError();
-  throw InputError(fmt::format("{} found no room for {} bytes. Use fewer or smaller buffers.",
-                               operation, size));
+  throw InputError(
+      fmt::format("{} found no room for {} bytes. Use fewer or smaller buffers.", operation, size));
 }
 
 /// Calls `release(data)` on the right GPU, and only then lets go of `backing`.

@@ -43,7 +43,8 @@ const FileType& file_type_for(const fs::path& path, PixelFormat format) {
   const FileType* named = nullptr;
   std::string choices;
   for (const FileType& type : file_types) {
-    const bool fits = channels(format) >= type.min_channels && channels(format) <= type.max_channels;
+    const bool fits =
+        channels(format) >= type.min_channels && channels(format) <= type.max_channels;
     if (type.extension == extension && fits) return type;
     if (type.extension == extension) named = &type;
     if (fits) choices.append(choices.empty() ? "" : ", ").append(type.extension);

@@ -48,9 +48,8 @@ CUGRAB_HOST_DEVICE Sample sobel_pixel(Column left, Column middle, Column right, 
   using Gradient = std::conditional_t<sizeof(Sample) == 1, std::int16_t, std::int32_t>;
   const auto gx = static_cast<Gradient>((right.above + 2 * right.here + right.below) -
                                         (left.above + 2 * left.here + left.below));
-  const auto gy = static_cast<Gradient>((left.below - left.above) +
-                                        2 * (middle.below - middle.above) +
-                                        (right.below - right.above));
+  const auto gy = static_cast<Gradient>(
+      (left.below - left.above) + 2 * (middle.below - middle.above) + (right.below - right.above));
   return static_cast<Sample>(Norm::of(static_cast<Gradient>(gx < 0 ? -gx : gx),
                                       static_cast<Gradient>(gy < 0 ? -gy : gy),
                                       static_cast<Gradient>(maximum)));

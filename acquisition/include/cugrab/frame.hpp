@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "cugrab/lease.hpp"
+
+namespace cugrab {
+
+struct FrameInfo {
+  /// The camera's own number for the frame. GigE Vision's goes from 65535 to 1.
+  std::uint64_t id = 0;
+  /// Counts from 0 every frame that the camera sent, delivered or not. It never wraps.
+  std::uint64_t sequence = 0;
+  /// By the camera's clock, from an origin of the camera's choosing.
+  std::chrono::nanoseconds camera_time{0};
+  /// When the transport had the whole frame.
+  std::chrono::steady_clock::time_point arrival;
+  /// Where in the pool the frame lies.
+  std::size_t flow_set = 0;
+};
+
+/// A complete image in the buffer that the camera wrote it to. The camera gets the buffer back when
+/// the frame is released or destroyed, and every stream given to `on()` has passed.
+///
+/// A frame may be moved to, and released on, any thread. It stays valid after its acquisition, pool
+/// and camera are gone. An empty frame is false, and its image calls throw `InputError`.
+class Frame {
+ public:
+  Frame() noexcept = default;
+  Frame(Frame&&) noexcept = default;
+  Frame& operator=(Frame&&) noexcept = default;
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
+  ~Frame() = default;
+
+  explicit operator bool() const noexcept { return static_cast<bool>(lease_); }
+
+  [[nodiscard]] const FrameInfo& info() const noexcept { return info_; }
+  [[nodiscard]] Size size() const { return lease_.size(); }
+  [[nodiscard]] PixelFormat format() const { return lease_.format(); }
+
+  /// The address that the pool allocated. Use `on()` or `host()` to touch the pixels.
+  [[nodiscard]] const void* base() const;
+
+  /// The view for kernels that read the frame on `stream`. Does not block, and copies nothing
+  /// unless the memory is `staged`, which is uploaded once however many streams ask.
+  [[nodiscard]] ImageView on(Stream& stream) const& { return lease_.on(stream); }
+  ImageView on(Stream& stream) const&& = delete;
+
+  /// The CPU's view, under the rules of `Lease::host`.
+  [[nodiscard]] ImageView host() const& { return lease_.host(); }
+  [[nodiscard]] ImageView host() const&& = delete;
+
+  /// A further hold on the buffer, which may outlive the frame.
+  [[nodiscard]] Lease lease() const noexcept { return lease_; }
+
+  /// Empties the frame. With `Release::synchronize` and no other lease, this blocks until the
+  /// streams have passed. A failure surfaces at the acquisition's next `next()` or `wait_for()`.
+  void release() noexcept { lease_.release(); }
+
+  // Internal.
+  Frame(Lease lease, const FrameInfo& info) noexcept : lease_(std::move(lease)), info_(info) {}
+
+ private:
+  Lease lease_;
+  FrameInfo info_;
+};
+
+}  // namespace cugrab
