@@ -1,0 +1,67 @@
+find_package(CLI11 REQUIRED)
+
+# Everything but the argument parser, so that tests can reach the parts.
+add_library(cugrab_commands STATIC
+  src/bench.cpp
+  src/bench/cpu_suite.cpp
+  src/bench/goals.cpp
+  src/bench/measure.cpp
+  src/bench/modules.cpp
+  src/console.cpp
+  src/grab.cpp
+  src/grab_report.cpp
+  src/interrupt.cpp
+  src/list.cpp
+  src/output_name.cpp
+  src/save_queue.cpp
+  src/stages.cpp)
+cugrab_configure(cugrab_commands)
+cugrab_cuda_sources(cugrab_commands
+  src/bench/baseline_kernels.cu
+  src/bench/kernel_suite.cpp
+  src/bench/loop_suite.cpp
+  src/bench/path_suite.cpp
+  src/bench/raw_cuda.cpp)
+target_include_directories(cugrab_commands INTERFACE src)
+target_link_libraries(cugrab_commands
+  PUBLIC cugrab::cugrab cugrab_internal fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::Aravis Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(cugrab_cli src/main.cpp)
+cugrab_configure(cugrab_cli)
+set_target_properties(cugrab_cli PROPERTIES OUTPUT_NAME cugrab)
+target_compile_definitions(cugrab_cli PRIVATE CUGRAB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cugrab_cli PRIVATE cugrab_commands CLI11::CLI11)
+
+function(cugrab_bench_module name)
+  add_library(cugrab_bench_${name} MODULE src/bench/${name}_module.cpp)
+  cugrab_configure(cugrab_bench_${name})
+  target_include_directories(cugrab_bench_${name} PRIVATE ../cudamem/include)
+  target_link_libraries(cugrab_bench_${name} PRIVATE ${ARGN})
+  add_dependencies(cugrab_cli cugrab_bench_${name})
+endfunction()
+
+if(TARGET cugrab_opencv)
+  cugrab_bench_module(opencv cugrab_opencv)
+endif()
+if(CUGRAB_HAS_CUDA)
+  set(CUGRAB_NPP_ROOT "" CACHE PATH "Where NPP is, if not in the CUDA Toolkit")
+  find_path(CUGRAB_NPP_INCLUDE nppi_filtering_functions.h
+    HINTS "${CUGRAB_NPP_ROOT}/include" ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(CUGRAB_NPP_LIBRARY nppif HINTS "${CUGRAB_NPP_ROOT}/lib" "${CUDAToolkit_LIBRARY_DIR}")
+  if(CUGRAB_NPP_INCLUDE AND CUGRAB_NPP_LIBRARY)
+    cugrab_bench_module(npp "${CUGRAB_NPP_LIBRARY}" CUDA::cudart_static)
+    target_include_directories(cugrab_bench_npp SYSTEM PRIVATE "${CUGRAB_NPP_INCLUDE}")
+  endif()
+endif()
+
+function(cugrab_example name source)
+  add_executable(example-${name} examples/${source})
+  cugrab_configure(example-${name})
+  target_link_libraries(example-${name} PRIVATE cugrab::cugrab)
+endfunction()
+
+cugrab_example(edges edges.cpp)
+if(CUGRAB_HAS_CUDA)
+  cugrab_example(own-pool own_pool.cu)
+endif()

@@ -1,0 +1,65 @@
+#include "goals.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace cugrab::app::benchmarks {
+namespace {
+
+constexpr std::string_view best_sobel;  // The fastest Sobel in the table that is not cugrab's.
+
+struct Rule {
+  std::string_view table;
+  int width;
+  std::string_view subject;
+  std::string_view baseline;
+  double limit;
+  bool with_fill = false;
+};
+
+constexpr std::array<Rule, 11> rules{{
+    {"paths", 4096, "cugrab mapped", "mapped read", 1.10},
+    {"paths", 4096, "cugrab auto", "bus", 1.08},
+    {"paths", 4096, "cugrab auto", "upload, NPP", 1},
+    {"paths", 4096, "cugrab managed", "managed, textbook", 1, true},
+    {"paths", 640, "cugrab auto", best_sobel, 1},
+    {"paths", 1920, "cugrab auto", best_sobel, 1},
+    {"kernels", 4096, "cugrab", "device copy", 1.5},
+    {"kernels", 4096, "cugrab", "NPP", 1.0 / 3},
+    {"loop", 640, "cugrab mapped", "bare, mapped", 1 / 0.95},
+    {"loop", 640, "cugrab staged", "bare, upload", 1 / 0.95},
+    {"cpu", 4096, "cugrab", best_sobel, 1},
+}};
+
+const Figure* fastest_other_sobel(const Table& table) {
+  const Figure* best = nullptr;
+  for (const Figure& figure : table.figures) {
+    const bool eligible = figure.is_sobel && figure.name.rfind("cugrab", 0) != 0;
+    if (eligible && (best == nullptr || figure.median_us < best->median_us)) best = &figure;
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<Goal> judge(const std::vector<Table>& tables) {
+  std::vector<Goal> goals;
+  for (const Rule& rule : rules) {
+    for (const Table& table : tables) {
+      if (table.id != rule.table || table.size.width != rule.width) continue;
+      const Figure* subject = table.find(rule.subject);
+      const Figure* baseline =
+          rule.baseline == best_sobel ? fastest_other_sobel(table) : table.find(rule.baseline);
+      if (subject == nullptr || baseline == nullptr) continue;
+      const auto time = rule.with_fill ? &Figure::with_fill_us : &Figure::median_us;
+      goals.push_back(
+          {fmt::format("{} {}: {} / {}{}", table.id, to_string(table.size), subject->name,
+                       baseline->name, rule.with_fill ? ", with fill" : ""),
+           subject->*time / baseline->*time, rule.limit});
+    }
+  }
+  return goals;
+}
+
+}  // namespace cugrab::app::benchmarks

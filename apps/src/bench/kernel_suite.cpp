@@ -1,0 +1,82 @@
+#include <memory>
+
+#include "baseline_kernels.hpp"
+#include "cugrab/sobel.hpp"
+#include "modules.hpp"
+#include "raw_cuda.hpp"
+#include "suites.hpp"
+
+namespace cugrab::app::benchmarks {
+namespace {
+
+/// Enough that the inputs alone outgrow any GPU's cache at 12 megapixels.
+constexpr std::size_t buffers = 8;
+constexpr int launches = 16;
+
+std::shared_ptr<CUevent_st> timing_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreate(&event), "cudaEventCreate");
+  return {event, cudaEventDestroy};
+}
+
+}  // namespace
+
+Table measure_kernels(const Device& device, const TestFrame& frame, int rounds) {
+  const Size size = frame.size;
+  const std::size_t bytes = frame.pixels.size();
+  Stream stream(device);
+  Rotation inputs(Memory::device, bytes, buffers);
+  Rotation outputs(Memory::device, 2 * bytes, buffers);
+  for (std::size_t i = 0; i < buffers; ++i) {
+    check_cuda(cudaMemcpy(inputs.next(), frame.pixels.data(), bytes, cudaMemcpyHostToDevice),
+               "cudaMemcpy");
+  }
+  check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  const auto start = timing_event();
+  const auto stop = timing_event();
+
+  const auto timed = [&](auto launch) {
+    return repeat([&, launch] {
+      hold_stream(stream.native());
+      check_cuda(cudaEventRecord(start.get(), stream.native()), "cudaEventRecord");
+      for (int i = 0; i < launches; ++i) launch(inputs.next(), outputs.next());
+      check_cuda(cudaEventRecord(stop.get(), stream.native()), "cudaEventRecord");
+      stream.synchronize();
+      float milliseconds = 0;
+      check_cuda(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()),
+                 "cudaEventElapsedTime");
+      return Sample{1000.0 * milliseconds / launches};
+    });
+  };
+  const auto verifier = [&](bool is_wide) {
+    return [&, is_wide] { return verify_and_clear(frame, outputs.last(), is_wide); };
+  };
+  const auto baseline = [&](Baseline kernel) {
+    return timed([&, kernel](auto* in, auto* out) { kernel(in, out, size, stream.native()); });
+  };
+
+  std::vector<Contender> contenders{
+      {"device copy", timed([&](auto* in, auto* out) {
+         check_cuda(cudaMemcpyAsync(out, in, bytes, cudaMemcpyDeviceToDevice, stream.native()),
+                    "cudaMemcpyAsync");
+       })},
+      {"textbook", baseline(textbook_sobel), verifier(false)},
+      {"untuned", baseline(untuned_sobel), verifier(false)},
+  };
+  if (const auto npp_sobel = load_npp_sobel()) {
+    contenders.push_back({"NPP", timed([&, npp_sobel](auto* in, auto* out) {
+                            check_npp(npp_sobel(in, reinterpret_cast<std::int16_t*>(out),
+                                                size.width, size.height, stream.native()));
+                          }),
+                          verifier(true)});
+  }
+  contenders.push_back({"cugrab", timed([&](auto* in, auto* out) {
+                          sobel(ImageView(in, size, PixelFormat::mono8, 0, Memory::device),
+                                ImageView(out, size, PixelFormat::mono8, 0, Memory::device),
+                                stream);
+                        }),
+                        verifier(false)});
+  return {"kernels", "Kernels alone, in device memory", size, compete(contenders, rounds, 3)};
+}
+
+}  // namespace cugrab::app::benchmarks

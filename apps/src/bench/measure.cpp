@@ -1,0 +1,84 @@
+#include "measure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "cugrab/error.hpp"
+#include "cugrab/sobel.hpp"
+
+namespace cugrab::app::benchmarks {
+namespace {
+
+constexpr int warm_up_runs = 2;
+
+template <class Value>
+double quantile(const std::vector<Sample>& samples, double fraction, Value value) {
+  std::vector<double> values(samples.size());
+  std::transform(samples.begin(), samples.end(), values.begin(), value);
+  std::sort(values.begin(), values.end());
+  return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size()))];
+}
+
+Figure summarize(const Contender& contender, const std::vector<Sample>& samples) {
+  const auto work = [](const Sample& sample) { return sample.us; };
+  return {contender.name,
+          quantile(samples, 0.5, work),
+          quantile(samples, 0.1, work),
+          quantile(samples, 0.9, work),
+          quantile(samples, 0.5, [](const Sample& sample) { return sample.fill_us; }),
+          quantile(samples, 0.5, [](const Sample& sample) { return sample.us + sample.fill_us; }),
+          static_cast<bool>(contender.verify)};
+}
+
+}  // namespace
+
+const Figure* Table::find(std::string_view name) const {
+  const auto found = std::find_if(figures.begin(), figures.end(),
+                                  [&](const Figure& figure) { return figure.name == name; });
+  return found == figures.end() ? nullptr : &*found;
+}
+
+std::vector<Figure> compete(const std::vector<Contender>& contenders, int rounds,
+                            int samples_a_turn) {
+  std::vector<std::vector<Sample>> samples(contenders.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t i = 0; i < contenders.size(); ++i) {
+      const Contender& contender = contenders[i];
+      const std::vector<Sample> turn = contender.run(warm_up_runs + samples_a_turn);
+      samples[i].insert(samples[i].end(), turn.begin() + warm_up_runs, turn.end());
+      if (round == 0 && contender.verify && !contender.verify()) {
+        throw Error(fmt::format("the benchmark '{}' computed a wrong result.", contender.name));
+      }
+    }
+  }
+  std::vector<Figure> figures;
+  figures.reserve(contenders.size());
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    figures.push_back(summarize(contenders[i], samples[i]));
+  }
+  return figures;
+}
+
+TestFrame::TestFrame(Size frame_size)
+    : size(frame_size),
+      pixels(static_cast<std::size_t>(size.width) * size.height),
+      edges(pixels.size()) {
+  std::minstd_rand random(static_cast<unsigned>(size.width));
+  std::generate(pixels.begin(), pixels.end(), [&] { return random() >> 8U; });
+  Stream stream(Device::open("cpu"));
+  sobel(ImageView(pixels.data(), size, PixelFormat::mono8),
+        ImageView(edges.data(), size, PixelFormat::mono8), stream);
+  stream.synchronize();
+}
+
+bool TestFrame::matches(const ImageView& result) const {
+  for (int y = 0; y < size.height; ++y) {
+    const auto expected = edges.begin() + std::ptrdiff_t{y} * size.width;
+    if (!std::equal(expected, expected + size.width, result.row(y))) return false;
+  }
+  return true;
+}
+
+}  // namespace cugrab::app::benchmarks

@@ -1,0 +1,28 @@
+#include "modules.hpp"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+
+namespace cugrab::app::benchmarks {
+namespace {
+
+template <class Function>
+Function* load(const char* file, const char* symbol) {
+  std::error_code ignored;
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  void* module = dlopen((program.parent_path() / "../lib" / file).c_str(), RTLD_NOW);
+  return module != nullptr ? reinterpret_cast<Function*>(dlsym(module, symbol)) : nullptr;
+}
+
+}  // namespace
+
+decltype(&cugrab_opencv_sobel) load_opencv_sobel() {
+  return load<decltype(cugrab_opencv_sobel)>("libcugrab_bench_opencv.so", "cugrab_opencv_sobel");
+}
+
+decltype(&cugrab_npp_sobel) load_npp_sobel() {
+  return load<decltype(cugrab_npp_sobel)>("libcugrab_bench_npp.so", "cugrab_npp_sobel");
+}
+
+}  // namespace cugrab::app::benchmarks

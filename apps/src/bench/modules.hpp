@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cugrab/stream.hpp"
+
+// Other libraries' baselines live in modules that `cugrab bench` loads if it can, so that the
+// program starts on machines without those libraries. Images are Mono8 without padding.
+extern "C" {
+
+/// With `one_pass`, both gradients come from cv::spatialGradient instead of two cv::Sobel calls.
+void cugrab_opencv_sobel(std::uint8_t* in, std::uint8_t* out, int width, int height, bool one_pass);
+
+/// NPP has no 8-bit output for the gradient's magnitude. Returns NPP's status.
+int cugrab_npp_sobel(const std::uint8_t* in, std::int16_t* out, int width, int height,
+                     cugrab::NativeStream stream);
+}
+
+namespace cugrab::app::benchmarks {
+
+/// Null if the module was not built or its library is not installed.
+[[nodiscard]] decltype(&cugrab_opencv_sobel) load_opencv_sobel();
+[[nodiscard]] decltype(&cugrab_npp_sobel) load_npp_sobel();
+
+}  // namespace cugrab::app::benchmarks

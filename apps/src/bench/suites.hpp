@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cugrab/device.hpp"
+#include "measure.hpp"
+
+// Each suite gives one table. The GPU's need the device to be current, and a build with CUDA.
+namespace cugrab::app::benchmarks {
+
+/// The CPU device against OpenCV, on one thread each.
+[[nodiscard]] Table measure_cpu(const TestFrame& frame, int rounds);
+
+/// From a frame that the CPU has just written to a Sobel result in device memory, synchronized.
+[[nodiscard]] Table measure_paths(const Device& device, const TestFrame& frame, int rounds);
+
+/// Kernels alone, in device memory, timed by events.
+[[nodiscard]] Table measure_kernels(const Device& device, const TestFrame& frame, int rounds);
+
+/// A whole acquisition loop against one written with Aravis and CUDA directly.
+[[nodiscard]] Table measure_loop(const Device& device, Size size, int rounds);
+
+}  // namespace cugrab::app::benchmarks

@@ -1,0 +1,79 @@
+#include "console.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "cugrab/error.hpp"
+
+namespace cugrab::app {
+namespace {
+
+std::atomic<bool>& status_is_shown() {
+  static std::atomic<bool> shown{false};
+  return shown;
+}
+
+/// One write, so that threads do not interleave.
+void replace_status(std::string_view text) {
+  const std::string all = (status_is_shown().exchange(false) ? "\r\033[K" : "") + std::string(text);
+  static_cast<void>(std::fwrite(all.data(), 1, all.size(), stderr));
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string clean(text);
+  std::replace_if(
+      clean.begin(), clean.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return clean;
+}
+
+void print_result(std::string_view text) {
+  clear_status();
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (written || errno == EPIPE) return;
+  throw FileError(
+      fmt::format("cannot write to standard output: {}.", std::generic_category().message(errno)));
+}
+
+void print_json(const nlohmann::ordered_json& value) {
+  print_result(value.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+void note(std::string_view lines) { replace_status(lines); }
+
+void complain(std::string_view message) { note(fmt::format("cugrab: {}\n", printable(message))); }
+
+void show_status(std::string_view line) {
+  winsize terminal{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
+  // A line that wrapped could not be erased.
+  replace_status(line.substr(0, terminal.ws_col > 0 ? terminal.ws_col - 1 : line.size()));
+  status_is_shown() = true;
+}
+
+void clear_status() { replace_status(""); }
+
+std::string describe(const Device& device) {
+  const DeviceInfo& info = device.info();
+  return info.is_gpu ? fmt::format("{} ({})", info.id, info.name) : info.id;
+}
+
+Device open_and_announce(std::string_view name) {
+  Device device = Device::open(name);
+  if (!device.info().reason.empty()) {
+    note(fmt::format("Using {}: {}.\n", describe(device), device.info().reason));
+  }
+  return device;
+}
+
+}  // namespace cugrab::app

@@ -1,0 +1,48 @@
+#include "interrupt.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <ctime>
+
+#include "console.hpp"
+
+namespace cugrab::app {
+
+Interrupt::Interrupt() {
+  sigemptyset(&signals_);
+  sigaddset(&signals_, SIGINT);
+  sigaddset(&signals_, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  watcher_ = std::thread([this] { watch(); });
+}
+
+Interrupt::~Interrupt() {
+  closing_ = true;
+  pthread_kill(watcher_.native_handle(), SIGINT);
+  watcher_.join();
+}
+
+void Interrupt::watch() {
+  using namespace std::chrono_literals;
+  using Clock = std::chrono::steady_clock;
+  int signal = 0;
+  sigwait(&signals_, &signal);
+  requested_ = true;
+
+  const Clock::time_point first = Clock::now();
+  bool warned = false;
+  while (!closing_) {
+    constexpr timespec tick{0, 500'000'000};
+    signal = sigtimedwait(&signals_, nullptr, &tick);
+    // `timeout` and some shells deliver one request twice, to the process and to its group.
+    if (signal > 0 && !closing_ && Clock::now() - first > 200ms) std::_Exit(128 + signal);
+    if (!warned && !closing_ && Clock::now() - first > 3s) {
+      complain("still waiting for a kernel, the camera or the output. Ctrl-C again exits at once.");
+      warned = true;
+    }
+  }
+}
+
+}  // namespace cugrab::app

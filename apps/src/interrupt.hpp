@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "cugrab/internal/immovable.hpp"
+
+namespace cugrab::app {
+
+/// Turns the first Ctrl-C or SIGTERM into a request to stop, and the second into an exit.
+/// Create it before any other thread, since they inherit its signal mask.
+class Interrupt : detail::Immovable {
+ public:
+  Interrupt();
+  ~Interrupt();
+
+  [[nodiscard]] bool requested() const noexcept { return requested_; }
+
+ private:
+  void watch();
+
+  sigset_t signals_{};
+  std::atomic<bool> requested_{false};
+  std::atomic<bool> closing_{false};
+  std::thread watcher_;
+};
+
+}  // namespace cugrab::app

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "cugrab/image.hpp"
+#include "cugrab/internal/immovable.hpp"
+#include "output_name.hpp"
+
+namespace cugrab::app {
+
+/// Encodes and writes results on threads of its own, from a fixed set of images.
+class SaveQueue : detail::Immovable {
+ public:
+  /// Sets aside images of the size and format that are expected.
+  SaveQueue(OutputName name, const Device& device, Size size, PixelFormat format);
+  ~SaveQueue();
+
+  /// Trades `result` for a free image and queues it. When there is none, either waits or leaves
+  /// `result` alone and counts it as unsaved. Allocates nothing.
+  void submit(std::optional<Image>& result, std::uint64_t number, bool wait);
+
+  /// Whether a write has failed or the reader has gone, so that nothing more will be saved.
+  [[nodiscard]] bool is_broken();
+  [[nodiscard]] bool reader_has_gone();
+
+  [[nodiscard]] std::uint64_t saved();
+  [[nodiscard]] std::uint64_t unsaved();
+
+  /// Writes what is queued, then throws the first failure.
+  void finish();
+
+ private:
+  struct Item {
+    std::optional<Image> image;
+    std::uint64_t number = 0;
+  };
+
+  void work();
+  /// False if the reader has gone.
+  [[nodiscard]] bool write(const Item& item) const;
+  void join() noexcept;
+
+  OutputName name_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Item> free_;  // Items move between lists by splicing.
+  std::list<Item> queued_;
+  bool finishing_ = false;
+  bool reader_has_gone_ = false;
+  std::exception_ptr failure_;
+  std::uint64_t saved_ = 0;
+  std::uint64_t unsaved_ = 0;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace cugrab::app
