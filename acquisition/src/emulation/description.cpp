@@ -104,6 +104,7 @@ DescriptionFile::DescriptionFile(const Description& description)
     : descriptor_(memfd_create("genicam.xml", MFD_CLOEXEC)),
       path_(fmt::format("/proc/self/fd/{}", descriptor_)) {
   const std::string xml = description.xml();
+  if (descriptor_ >= 0) errno = ENOSPC;  // A short write sets none.
   if (descriptor_ >= 0 &&
       write(descriptor_, xml.data(), xml.size()) == static_cast<ssize_t>(xml.size())) {
     return;

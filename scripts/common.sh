@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. It prints to standard error only, which keeps a command's own
+# output clean.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CUGRAB_TEST_DATA=${CUGRAB_TEST_DATA:-$root/../shared/data}
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "$*"
+  exit 1
+}
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt here. Make sure that you have the equivalents of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  say "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  # One unreachable repository fails the update, though the others are enough.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" </dev/null >&2 ||
+    fail "Could not install them. As root, run: apt-get install ${missing[*]}"
+}
+
+# Libraries that the user may have from elsewhere are looked for by content, not by package: Aravis
+# built from source, or JetPack's OpenCV, which conflicts with Ubuntu's.
+# Takes any of: opencv, tests.
+install_needs() {
+  local packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libpng-dev
+    libusb-1.0-0-dev nlohmann-json3-dev)
+  pkg-config --atleast-version 0.8.20 aravis-0.8 2>/dev/null || packages+=(libaravis-dev)
+  if [[ " $* " == *" opencv "* ]] && ! compgen -G '/usr/include/opencv?/opencv2/imgproc.hpp' >/dev/null; then
+    packages+=(libopencv-imgproc-dev)
+  fi
+  if [[ " $* " == *" tests "* ]]; then
+    packages+=(libgtest-dev)
+    command -v arv-fake-gv-camera-0.8 >/dev/null || packages+=(aravis-tools)
+  fi
+  install_packages "${packages[@]}"
+}
+
+# Prints the path of an environment of conda-forge packages, which it makes on first use.
+conda_environment() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cugrab/$1
+  shift
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+    command -v micromamba >/dev/null || fail "Install micromamba, which is needed to fetch: $*"
+    say "Installing $* from conda-forge"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "$@" >&2 || fail "micromamba could not install: $*"
+    printf '%s' "$*" >"$prefix/.packages"
+  fi
+  printf '%s' "$prefix"
+}
+
+# configure FOLDER [CMAKE OPTION]...
+configure() {
+  local folder=$1 generator=()
+  shift
+  [[ -e $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=NOTICE "$@" |
+    { grep -Ev '^-- (Configuring|Generating|Build files)' || true; } >&2
+}
+
+# build FOLDER [TARGET]...
+build() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" |
+    { grep --line-buffered -v '^ninja: no work' || true; } >&2
+}

@@ -1,0 +1,29 @@
+#include "cugrab/internal/cuda_call.hpp"
+#include "gpu_kernels.hpp"
+
+namespace cugrab::test {
+namespace {
+
+__device__ long long now_ns() {
+  long long time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+__global__ void delay_kernel(long long nanoseconds) {
+  const long long end = now_ns() + nanoseconds;
+  while (now_ns() < end) __nanosleep(20'000);
+}
+
+__global__ void fault_kernel() { __trap(); }
+
+}  // namespace
+
+void launch_delay(NativeStream stream, std::chrono::nanoseconds time) {
+  delay_kernel<<<1, 1, 0, stream>>>(time.count());
+  detail::check_cuda(cudaGetLastError(), "the delay kernel");
+}
+
+void launch_fault(NativeStream stream) { fault_kernel<<<1, 1, 0, stream>>>(); }
+
+}  // namespace cugrab::test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <opencv2/core.hpp>
+
+#include "cugrab/image.hpp"
+#include "cugrab/sobel.hpp"
+
+// Test images and their expected results, all made by OpenCV.
+namespace cugrab::test {
+
+/// Copies pixels from and to a view at any alignment.
+[[nodiscard]] cv::Mat to_mat(const ImageView& view);
+void fill(const ImageView& view, const cv::Mat& pixels);
+
+/// Seeded noise. Patches of low and of extreme contrast cover both unsaturated and saturated sums.
+[[nodiscard]] cv::Mat random_pixels(Size size, PixelFormat format, unsigned seed = 1);
+
+[[nodiscard]] Image to_image(const cv::Mat& pixels, PixelFormat format, const Device& device,
+                             Memory memory = Memory::automatic);
+
+[[nodiscard]] cv::Mat reference_sobel(const cv::Mat& pixels, int depth, Norm norm = Norm::l1);
+[[nodiscard]] cv::Mat reference_gray(const cv::Mat& pixels);
+
+[[nodiscard]] testing::AssertionResult same_pixels(const ImageView& actual,
+                                                   const cv::Mat& expected);
+
+/// Whether every byte of every row is `value`.
+[[nodiscard]] bool is_uniform(const ImageView& view, std::uint64_t value);
+
+}  // namespace cugrab::test
