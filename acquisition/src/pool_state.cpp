@@ -19,7 +19,10 @@ void reclaim(FlowSet& flows) {
 }  // namespace
 
 PoolState::PoolState(std::vector<FlowSet> flow_sets) {
-  for (FlowSet& flows : flow_sets) slots_.emplace_back(*this, slots_.size(), std::move(flows));
+  for (FlowSet& flows : flow_sets) {
+    for (Buffer& flow : flows) flow.state().expect_refills();
+    slots_.emplace_back(*this, slots_.size(), std::move(flows));
+  }
 }
 
 void PoolState::require_fit(const FlowSetInfo& needs) const {

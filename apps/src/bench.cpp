@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "bench/goals.hpp"
@@ -73,6 +74,7 @@ nlohmann::ordered_json as_json(const Device& device, const std::vector<Table>& t
 Exit bench(const BenchOptions& options) {
   constexpr Size small{640, 480};
   constexpr Size large{4096, 3000};
+  constexpr std::array<Size, 4> sizes{{small, {1920, 1080}, large, {5328, 4608}}};
   const int rounds = options.quick ? 1 : 15;
   const Device device = open_and_announce(options.device);
   device.make_current();
@@ -86,11 +88,14 @@ Exit bench(const BenchOptions& options) {
   if constexpr (CUGRAB_HAS_CUDA != 0) {
     if (device.is_gpu()) {
       if (benchmarks::load_npp_sobel() == nullptr) note("NPP is not installed; leaving it out.\n");
-      for (const Size size : {small, Size{1920, 1080}, large, Size{5328, 4608}}) {
+      for (const Size size : sizes) {
         add(benchmarks::measure_paths(device, benchmarks::TestFrame(size), rounds));
       }
       add(benchmarks::measure_kernels(device, large_frame, rounds));
       add(benchmarks::measure_loop(device, small, rounds));
+      for (const Size size : sizes) {
+        add(benchmarks::measure_managed(device, benchmarks::TestFrame(size), rounds));
+      }
     }
   }
   if (benchmarks::load_opencv_sobel() == nullptr)

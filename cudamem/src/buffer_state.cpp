@@ -24,7 +24,8 @@ BufferState::BufferState(Device device, Memory memory, std::size_t size, Region 
       ordering_event_(backend().create_event()),
       handback_events_{backend().create_event()},
       host_is_current_(memory != Memory::device),
-      twin_is_current_(memory == Memory::device) {
+      twin_is_current_(memory == Memory::device),
+      needs_attach_(memory == Memory::managed) {
   (memory == Memory::device ? twin_ : shared_) = std::move(region);
   if (memory == Memory::staged) twin_ = backend().allocate(Memory::device, size);
   if (has_twin()) uploaded_ = backend().create_event();
@@ -55,6 +56,18 @@ void BufferState::require_same_device(const Stream& stream) const {
   if (stream.device() == device_) return;
   throw InputError(fmt::format("the memory belongs to {}, but the stream to {}. Use one device.",
                                device_.info().id, stream.device().info().id));
+}
+
+/// On a discrete GPU that allows concurrent access, an attach guards nothing. It moves the pages to
+/// the GPU, and the next fill then faults each one back, which costs far more than reading them
+/// across the bus.
+void BufferState::expect_refills() {
+  const DeviceInfo& info = device_.info();
+  const std::lock_guard lock(mutex_);
+  if (!needs_attach_ || info.integrated || !info.concurrent_managed_access) return;
+  wait_for_streams(false);
+  backend().keep_on_host(shared_, size_);
+  needs_attach_ = false;
 }
 
 void* BufferState::on(Stream& stream, Access access) {
@@ -113,7 +126,7 @@ void BufferState::begin_handback() {
   forget_closed_streams();
 
   // Without concurrent access, only a synchronize tells the driver that the CPU owns it again.
-  const bool exclusive = memory_ == Memory::managed && !device_.info().concurrent_managed_access;
+  const bool exclusive = needs_attach_ && !device_.info().concurrent_managed_access;
   if (exclusive || uses_.empty()) return wait_for_streams(false);
 
   enqueue_return(uses_.back().stream->handle.get(), false);
@@ -144,12 +157,12 @@ BufferState::Use& BufferState::join(const std::shared_ptr<StreamState>& stream, 
   for (Use& use : uses_) {
     if (use.stream == stream) {
       own = &use;
-    } else if (use.writes || access != Access::read || memory_ == Memory::managed) {
+    } else if (use.writes || access != Access::read || needs_attach_) {
       order_after(use, stream->handle.get());
     }
   }
   if (own != nullptr) return *own;
-  if (memory_ == Memory::managed) attach_to(stream->handle.get());
+  if (needs_attach_) attach_to(stream->handle.get());
   if (upload_pending_) backend().wait(stream->handle.get(), uploaded_.get());
   return uses_.emplace_back(Use{stream});
 }

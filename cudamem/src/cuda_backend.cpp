@@ -84,6 +84,19 @@ class CudaBackend final : public Backend {
     return adopt_cuda_region(ordinal_, memory, data, size);
   }
 
+  void keep_on_host(const Region& managed, std::size_t size) override {
+#if CUDART_VERSION >= 13000
+    const cudaMemLocation cpu{cudaMemLocationTypeHost, 0};
+    const cudaMemLocation gpu{cudaMemLocationTypeDevice, ordinal_};
+#else
+    const int cpu = cudaCpuDeviceId;
+    const int gpu = ordinal_;
+#endif
+    call("cudaMemAdvise", cudaMemAdvise, managed.host, size, cudaMemAdviseSetPreferredLocation,
+         cpu);
+    call("cudaMemAdvise", cudaMemAdvise, managed.host, size, cudaMemAdviseSetAccessedBy, gpu);
+  }
+
   std::size_t free_device_bytes() override {
     std::size_t free = 0;
     std::size_t total = 0;

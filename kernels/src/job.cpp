@@ -50,7 +50,7 @@ Job prepare_job(std::string_view operation, const InputImage& in, const OutputIm
   in.require_usable_on(stream);
   out.require_usable_on(stream);
 
-  const bool cached = source.memory() == Memory::device || source.memory() == Memory::managed;
+  const bool cached = source.memory() == Memory::device;
   return {as_plane(in.on(stream)), as_plane(out.on(stream)),
           cached ? Reads::cached : Reads::uncached, &stream};
 }

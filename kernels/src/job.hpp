@@ -7,8 +7,8 @@
 
 namespace cugrab::detail {
 
-/// Whether the GPU's cache keeps what a kernel reads. It does not keep pinned host memory, on a
-/// Jetson or across PCIe.
+/// Whether the GPU's cache is sure to keep what a kernel reads. It never keeps pinned host memory,
+/// and keeps managed memory only on some GPUs.
 enum class Reads { cached, uncached };
 
 /// One run of an operation, with both images ready on the stream.

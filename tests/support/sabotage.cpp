@@ -1,6 +1,7 @@
 #include "sabotage.hpp"
 
 #include <memory>
+#include <utility>
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/backend.hpp"
@@ -14,9 +15,10 @@ using detail::Region;
 
 class Saboteur final : public detail::Backend {
  public:
-  Saboteur(const Device& device, Mistake mistake) : real_(device.backend()), mistake_(mistake) {}
+  Saboteur(const Device& device, DeviceInfo info, Mistake mistake)
+      : real_(device.backend()), info_(std::move(info)), mistake_(mistake) {}
 
-  [[nodiscard]] const DeviceInfo& info() const noexcept override { return real_->info(); }
+  [[nodiscard]] const DeviceInfo& info() const noexcept override { return info_; }
   [[nodiscard]] int ordinal() const noexcept override { return real_->ordinal(); }
   [[nodiscard]] bool has_memory_kinds() const noexcept override {
     return real_->has_memory_kinds();
@@ -49,6 +51,9 @@ class Saboteur final : public detail::Backend {
   Region adopt(Memory memory, void* data, std::size_t size) override {
     return real_->adopt(memory, data, size);
   }
+  void keep_on_host(const Region& managed, std::size_t size) override {
+    real_->keep_on_host(managed, size);
+  }
   std::size_t free_device_bytes() override { return real_->free_device_bytes(); }
   Handle create_stream() override { return real_->create_stream(); }
   Handle create_event() override { return real_->create_event(); }
@@ -77,13 +82,20 @@ class Saboteur final : public detail::Backend {
   }
 
   std::shared_ptr<detail::Backend> real_;
+  DeviceInfo info_;
   Mistake mistake_;
 };
 
 }  // namespace
 
 Device sabotaged(const Device& device, Mistake mistake) {
-  return Device(std::make_shared<Saboteur>(device, mistake));
+  return Device(std::make_shared<Saboteur>(device, device.info(), mistake));
+}
+
+Device without_concurrent_access(const Device& device) {
+  DeviceInfo info = device.info();
+  info.concurrent_managed_access = false;
+  return Device(std::make_shared<Saboteur>(device, info, Mistake::none));
 }
 
 }  // namespace cugrab::test

@@ -7,6 +7,7 @@
 
 #include "cugrab/internal/stream_state.hpp"
 #include "gpu_kernels.hpp"
+#include "sabotage.hpp"
 #include "strict_backend.hpp"
 
 namespace cugrab::test {
@@ -31,6 +32,7 @@ std::vector<Target> pool_targets() {
   for (const Memory memory : {Memory::mapped, Memory::managed, Memory::staged}) {
     targets.push_back({"strict", memory});
   }
+  targets.push_back({"cuda_exclusive", Memory::managed});
   return targets;
 }
 
@@ -40,8 +42,6 @@ std::vector<Target> image_targets() {
   targets.push_back({"cuda", Memory::device});
   return targets;
 }
-
-bool has_gpu() { return Device::open().is_gpu(); }
 
 void require_gpu() {
   const Device best = Device::open();
@@ -56,10 +56,14 @@ void require_gpu() {
 
 void TargetTest::SetUp() {
   const std::string& name = GetParam().device;
-  if (name == "cuda") require_gpu();
+  if (name == "strict") {
+    device_.emplace(std::make_shared<StrictBackend>(StrictBackend::Pace::stepped));
+    return;
+  }
+  if (name != "cpu") require_gpu();
   if (IsSkipped() || HasFatalFailure()) return;
-  device_ = name == "strict" ? Device(std::make_shared<StrictBackend>(StrictBackend::Pace::stepped))
-                             : Device::open(name);
+  device_ = name == "cuda_exclusive" ? without_concurrent_access(Device::open("cuda"))
+                                     : Device::open(name);
 }
 
 void delay(Stream& stream, std::chrono::milliseconds time) {

@@ -13,7 +13,8 @@
 
 namespace cugrab::test {
 
-/// A device, by name ("cpu", "strict" or "cuda"), and a kind of its memory.
+/// A device and a kind of its memory. The device is "cpu", "strict", "cuda", or "cuda_exclusive",
+/// which is the GPU treated as having no concurrent managed access.
 struct Target {
   std::string device;
   Memory memory;
@@ -23,12 +24,10 @@ std::ostream& operator<<(std::ostream& out, const Target& target);
 
 /// The CPU, and the GPU with every kind that a camera can write.
 [[nodiscard]] std::vector<Target> shipped_targets();
-/// Those, and the strict device.
+/// Those, and the devices that only tests have.
 [[nodiscard]] std::vector<Target> pool_targets();
 /// Those, and device memory.
 [[nodiscard]] std::vector<Target> image_targets();
-
-[[nodiscard]] bool has_gpu();
 
 /// Call from `SetUp`. Without a usable GPU the test is skipped, or fails if the machine has one.
 void require_gpu();

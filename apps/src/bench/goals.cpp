@@ -22,7 +22,7 @@ constexpr std::array<Rule, 11> rules{{
     {"paths", 4096, "cugrab mapped", "mapped read", 1.10},
     {"paths", 4096, "cugrab auto", "bus", 1.08},
     {"paths", 4096, "cugrab auto", "upload, NPP", 1},
-    {"paths", 4096, "cugrab managed", "managed, textbook", 1, true},
+    {"managed", 4096, "cugrab managed", "managed, textbook", 1, true},
     {"paths", 640, "cugrab auto", best_sobel, 1},
     {"paths", 1920, "cugrab auto", best_sobel, 1},
     {"kernels", 4096, "cugrab", "device copy", 1.5},

@@ -14,69 +14,55 @@ namespace {
 
 constexpr std::size_t buffers = 4;
 
+/// Collects contenders, and owns what they use.
 class Paths {
  public:
+  enum class Result { none, narrow, wide };
+
   Paths(const Device& device, const TestFrame& frame)
       : frame_(frame),
         bytes_(frame.pixels.size()),
         stream_(device),
-        pageable_(Memory::host, bytes_, buffers),
-        pinned_(Memory::mapped, bytes_, buffers),
-        managed_(Memory::managed, bytes_, buffers),
         uploaded_(Memory::device, bytes_, buffers),
         result_(Memory::device, 2 * bytes_, 1),
-        camera_(open_idle_camera(frame.size)) {
-    add_baselines();
-    for (const Memory memory : {Memory::mapped, Memory::write_combined, Memory::registered,
-                                Memory::managed, Memory::staged, Memory::automatic}) {
-      add_library(memory);
-    }
+        camera_(open_idle_camera(frame.size)) {}
+
+  [[nodiscard]] std::vector<Figure> run(int rounds) const {
+    return compete(contenders_, rounds, 6);
   }
 
-  [[nodiscard]] const std::vector<Contender>& contenders() const { return contenders_; }
+  // Steps that a baseline is put together from. Each takes the frame's address.
 
- private:
-  enum class Result { none, narrow, wide };
+  auto kernel(Baseline baseline) {
+    return [this, baseline](const std::uint8_t* in) {
+      baseline(in, result_.last(), frame_.size, stream_.native());
+    };
+  }
 
-  void add_baselines() {
-    const auto kernel = [this](Baseline baseline) {
-      return [this, baseline](const std::uint8_t* in) {
-        baseline(in, result_.last(), frame_.size, stream_.native());
-      };
+  auto npp(decltype(&cugrab_npp_sobel) npp_sobel) {
+    return [this, npp_sobel](const std::uint8_t* in) {
+      check_npp(npp_sobel(in, reinterpret_cast<std::int16_t*>(result_.last()), frame_.size.width,
+                          frame_.size.height, stream_.native()));
     };
-    const auto uploading = [this](auto then) {
-      return [this, then](const std::uint8_t* in) {
-        check_cuda(
-            cudaMemcpyAsync(uploaded_.next(), in, bytes_, cudaMemcpyHostToDevice, stream_.native()),
-            "cudaMemcpyAsync");
-        then(uploaded_.last());
-      };
-    };
-    const auto attaching = [this](auto then) {
-      return [this, then](std::uint8_t* in) {
-        check_cuda(cudaStreamAttachMemAsync(stream_.native(), in, 0, cudaMemAttachSingle),
-                   "attach");
-        then(in);
-        check_cuda(cudaStreamAttachMemAsync(stream_.native(), in, 0, cudaMemAttachHost), "attach");
-      };
-    };
+  }
 
-    add("bus", pinned_, uploading([](const std::uint8_t*) {}), Result::none);
-    add("mapped read", pinned_, kernel(read_only), Result::none);
-    add("pageable upload, textbook", pageable_, uploading(kernel(textbook_sobel)));
-    add("mapped, textbook", pinned_, kernel(textbook_sobel));
-    add("managed, textbook", managed_, attaching(kernel(textbook_sobel)));
-    add("upload, textbook", pinned_, uploading(kernel(textbook_sobel)));
-    add("mapped, untuned", pinned_, kernel(untuned_sobel));
-    add("upload, untuned", pinned_, uploading(kernel(untuned_sobel)));
-    if (const auto npp_sobel = load_npp_sobel()) {
-      const auto npp = [this, npp_sobel](const std::uint8_t* in) {
-        check_npp(npp_sobel(in, reinterpret_cast<std::int16_t*>(result_.last()), frame_.size.width,
-                            frame_.size.height, stream_.native()));
-      };
-      add("mapped, NPP", pinned_, npp, Result::wide);
-      add("upload, NPP", pinned_, uploading(npp), Result::wide);
-    }
+  template <class Step>
+  auto uploading(Step then) {
+    return [this, then](const std::uint8_t* in) {
+      check_cuda(
+          cudaMemcpyAsync(uploaded_.next(), in, bytes_, cudaMemcpyHostToDevice, stream_.native()),
+          "cudaMemcpyAsync");
+      then(uploaded_.last());
+    };
+  }
+
+  template <class Step>
+  auto attaching(Step then) {
+    return [this, then](std::uint8_t* in) {
+      check_cuda(cudaStreamAttachMemAsync(stream_.native(), in, 0, cudaMemAttachSingle), "attach");
+      then(in);
+      check_cuda(cudaStreamAttachMemAsync(stream_.native(), in, 0, cudaMemAttachHost), "attach");
+    };
   }
 
   template <class Enqueue>
@@ -114,6 +100,7 @@ class Paths {
         {"cugrab " + std::string(to_string(memory)), run, verifier(Result::narrow)});
   }
 
+ private:
   double fill(std::uint8_t* buffer) const {
     return time_us([&] { std::memcpy(buffer, frame_.pixels.data(), bytes_); });
   }
@@ -127,9 +114,6 @@ class Paths {
   const TestFrame& frame_;
   std::size_t bytes_;
   Stream stream_;
-  Rotation pageable_;
-  Rotation pinned_;
-  Rotation managed_;
   Rotation uploaded_;
   Rotation result_;
   Camera camera_;
@@ -140,9 +124,39 @@ class Paths {
 }  // namespace
 
 Table measure_paths(const Device& device, const TestFrame& frame, int rounds) {
-  const Paths paths(device, frame);
+  using Result = Paths::Result;
+  Rotation pageable(Memory::host, frame.pixels.size(), buffers);
+  Rotation pinned(Memory::mapped, frame.pixels.size(), buffers);
+  Paths paths(device, frame);
+  const auto textbook = paths.kernel(textbook_sobel);
+  const auto untuned = paths.kernel(untuned_sobel);
+
+  paths.add("bus", pinned, paths.uploading([](const std::uint8_t*) {}), Result::none);
+  paths.add("mapped read", pinned, paths.kernel(read_only), Result::none);
+  paths.add("pageable upload, textbook", pageable, paths.uploading(textbook));
+  paths.add("mapped, textbook", pinned, textbook);
+  paths.add("upload, textbook", pinned, paths.uploading(textbook));
+  paths.add("mapped, untuned", pinned, untuned);
+  paths.add("upload, untuned", pinned, paths.uploading(untuned));
+  if (const auto npp_sobel = load_npp_sobel()) {
+    paths.add("mapped, NPP", pinned, paths.npp(npp_sobel), Result::wide);
+    paths.add("upload, NPP", pinned, paths.uploading(paths.npp(npp_sobel)), Result::wide);
+  }
+  for (const Memory memory : {Memory::mapped, Memory::write_combined, Memory::registered,
+                              Memory::staged, Memory::automatic}) {
+    paths.add_library(memory);
+  }
   return {"paths", "From a frame in host memory to Sobel in device memory", frame.size,
-          compete(paths.contenders(), rounds, 6)};
+          paths.run(rounds)};
+}
+
+Table measure_managed(const Device& device, const TestFrame& frame, int rounds) {
+  Rotation managed(Memory::managed, frame.pixels.size(), buffers);
+  Paths paths(device, frame);
+  paths.add("managed, textbook", managed, paths.attaching(paths.kernel(textbook_sobel)));
+  paths.add_library(Memory::managed);
+  return {"managed", "From a frame in managed memory to Sobel in device memory", frame.size,
+          paths.run(rounds)};
 }
 
 }  // namespace cugrab::app::benchmarks

@@ -12,6 +12,9 @@ namespace cugrab::app::benchmarks {
 /// From a frame that the CPU has just written to a Sobel result in device memory, synchronized.
 [[nodiscard]] Table measure_paths(const Device& device, const TestFrame& frame, int rounds);
 
+/// The same from managed memory. Run it last: see docs/performance.md.
+[[nodiscard]] Table measure_managed(const Device& device, const TestFrame& frame, int rounds);
+
 /// Kernels alone, in device memory, timed by events.
 [[nodiscard]] Table measure_kernels(const Device& device, const TestFrame& frame, int rounds);
 

@@ -10,7 +10,7 @@ enum class Memory {
   mapped,          ///< Pinned host memory that kernels read in place.
   write_combined,  ///< Like `mapped`, but uncached: the CPU writes it quickly and reads it slowly.
   registered,      ///< Ordinary memory, pinned and mapped afterwards.
-  managed,         ///< Unified memory, attached to the CPU or to a stream in turn.
+  managed,         ///< Unified memory, which the CPU and the streams take in turn.
   staged,          ///< Pinned host memory with a twin on the GPU, copied when the other side asks.
   device,          ///< GPU memory. A camera cannot write it.
   host,            ///< Ordinary memory. A GPU cannot reach it.

@@ -35,6 +35,9 @@ class BufferState : Immovable {
 
   void require_same_device(const Stream& stream) const;
 
+  /// Says that the CPU will overwrite the buffer between any two uses, as a camera does.
+  void expect_refills();
+
   void* on(Stream& stream, Access access);
   void* host(Access access);
 
@@ -83,6 +86,7 @@ class BufferState : Immovable {
   bool host_is_current_;
   bool twin_is_current_;
 
+  bool needs_attach_;
   Attachment attachment_ = Attachment::host;
 };
 
