@@ -76,6 +76,9 @@ configure() {
     { grep -Ev '^-- (Configuring|Generating|Build files)' || true; } >&2
 }
 
+# cached FOLDER VARIABLE: prints a value from CMake's cache.
+cached() { sed -n "s/^$2:[A-Z]*=//p" "$1/CMakeCache.txt"; }
+
 # build FOLDER [TARGET]...
 build() {
   local folder=$1

@@ -27,6 +27,12 @@ void replace_status(std::string_view text) {
   static_cast<void>(std::fwrite(all.data(), 1, all.size(), stderr));
 }
 
+bool fail_unless_closed() {
+  if (errno == EPIPE) return false;
+  throw FileError(
+      fmt::format("cannot write to standard output: {}.", std::generic_category().message(errno)));
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -36,13 +42,15 @@ std::string printable(std::string_view text) {
   return clean;
 }
 
+bool write_result(std::string_view bytes) {
+  return std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() || fail_unless_closed();
+}
+
+bool flush_result() { return std::fflush(stdout) == 0 || fail_unless_closed(); }
+
 void print_result(std::string_view text) {
   clear_status();
-  const bool written =
-      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  if (written || errno == EPIPE) return;
-  throw FileError(
-      fmt::format("cannot write to standard output: {}.", std::generic_category().message(errno)));
+  static_cast<void>(write_result(text) && flush_result());
 }
 
 void print_json(const nlohmann::ordered_json& value) {

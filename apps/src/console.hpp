@@ -12,7 +12,11 @@ namespace cugrab::app {
 /// A camera's or a file's name must not be able to steer the terminal.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// Throws `FileError` if the write fails for any reason but a closed pipe.
+/// False if the pipe is closed. Any other failure throws `FileError`.
+[[nodiscard]] bool write_result(std::string_view bytes);
+[[nodiscard]] bool flush_result();
+
+/// Both of those, minding no closed pipe.
 void print_result(std::string_view text);
 void print_json(const nlohmann::ordered_json& value);
 

@@ -1,14 +1,9 @@
 #include "save_queue.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
 #include <utility>
 
-#include "cugrab/error.hpp"
+#include "console.hpp"
 #include "cugrab/image_file.hpp"
 
 namespace cugrab::app {
@@ -21,14 +16,10 @@ std::size_t queue_depth(Size size, PixelFormat format) {
 }
 
 bool write_to_standard_output(const ImageView& image) {
-  bool written = true;
-  for (int y = 0; written && y < image.height(); ++y) {
-    written = std::fwrite(image.row(y), image.row_bytes(), 1, stdout) == 1;
+  for (int y = 0; y < image.height(); ++y) {
+    if (!write_result({image.row<char>(y), image.row_bytes()})) return false;
   }
-  if (written && std::fflush(stdout) == 0) return true;
-  if (errno == EPIPE) return false;
-  throw FileError(
-      fmt::format("cannot write to standard output: {}.", std::generic_category().message(errno)));
+  return flush_result();
 }
 
 }  // namespace

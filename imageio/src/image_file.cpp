@@ -60,7 +60,7 @@ std::unique_ptr<detail::Decoder> open_decoder(const fs::path& path) {
   detail::InputFile file(path);
   std::array<char, 4> start{};
   const std::string_view magic(start.data(), std::fread(start.data(), 1, start.size(), file.get()));
-  std::rewind(file.get());
+  if (std::fseek(file.get(), 0, SEEK_SET) != 0) file.fail_as_damaged("it cannot be reread");
 
   if (magic.empty()) file.fail_as_damaged("it is empty");
   if (magic == "\x89PNG") return detail::open_png(std::move(file));

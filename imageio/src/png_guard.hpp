@@ -14,7 +14,8 @@ class PngGuard {
   /// Whether `calls` ran to its end. A jump skips destructors, so it must own no object with one.
   template <class Calls>
   [[nodiscard]] static bool attempt(png_structp png, const Calls& calls) {
-    if (setjmp(png_jmpbuf(png)) != 0) return false;  // NOLINT(cert-err52-cpp): libpng's only way
+    // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): libpng reports errors no other way.
+    if (setjmp(png_jmpbuf(png)) != 0) return false;
     calls();
     return true;
   }

@@ -50,7 +50,7 @@ struct PairedSobel {
     __half2 smoothed[2 * chunk_words];
   };
 
-  __device__ __forceinline__ Row across(const Span& span) const {
+  static __device__ __forceinline__ Row across(const Span& span) {
     std::uint32_t even[chunk_words + 1];
     std::uint32_t odd[chunk_words + 1];
     odd[0] = span.left << 16;
@@ -73,7 +73,8 @@ struct PairedSobel {
     return row;
   }
 
-  __device__ __forceinline__ Chunk down(const Row& above, const Row& here, const Row& below) const {
+  static __device__ __forceinline__ Chunk down(const Row& above, const Row& here,
+                                               const Row& below) {
     const auto magnitude = [&](int i) {
       const __half2 gx = smooth(above.difference[i], here.difference[i], below.difference[i]);
       const __half2 gy = __hsub2(below.smoothed[i], above.smoothed[i]);
@@ -94,9 +95,9 @@ struct PairedSobel {
     return pair;
   }
 
-  static __device__ __forceinline__ std::uint32_t as_bits(__half2 pair) {
-    std::uint32_t bits;
-    memcpy(&bits, &pair, sizeof bits);
+  static __device__ __forceinline__ std::uint32_t as_bits(const __half2& pair) {
+    std::uint32_t bits = 0;
+    memcpy(&bits, static_cast<const void*>(&pair), sizeof bits);
     return bits;
   }
 
@@ -105,11 +106,12 @@ struct PairedSobel {
     return __byte_perm(a, b, 0x5432);
   }
 
-  static __device__ __forceinline__ __half2 smooth(__half2 a, __half2 b, __half2 c) {
+  static __device__ __forceinline__ __half2 smooth(const __half2& a, const __half2& b,
+                                                   const __half2& c) {
     return __hfma2(b, __float2half2_rn(2.0F), __hadd2(a, c));
   }
 
-  static __device__ __forceinline__ std::uint32_t saturate(__half2 pair) {
+  static __device__ __forceinline__ std::uint32_t saturate(const __half2& pair) {
     constexpr std::uint32_t limit = 0x00FF00FF;
 #if __CUDA_ARCH__ >= 800
     return as_bits(__hmin2(pair, as_pair(limit)));

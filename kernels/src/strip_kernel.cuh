@@ -10,8 +10,8 @@ namespace cugrab::detail {
 
 /// A thread's chunk of one row, with the sample on either side of it.
 struct Span {
-  std::uint32_t left;
   Chunk chunk;
+  std::uint32_t left;
   std::uint32_t right;
 };
 
@@ -77,8 +77,8 @@ class StripReader {
     const std::uint32_t left = x_ == 0 ? first : exchange_.last[turn_][threadIdx.x];
     const std::uint32_t right =
         x_ + samples >= image_.width ? last : exchange_.first[turn_][threadIdx.x + 1];
-    spans[0] = {left & 0xFFFF, pending.chunk[0], right & 0xFFFF};
-    spans[1] = {left >> 16, pending.chunk[1], right >> 16};
+    spans[0] = {pending.chunk[0], left & 0xFFFF, right & 0xFFFF};
+    spans[1] = {pending.chunk[1], left >> 16, right >> 16};
   }
 
  private:
