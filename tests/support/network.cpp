@@ -39,6 +39,7 @@ bool raise_loopback() {
 }  // namespace
 
 void enter_private_network() {
+  if (std::getenv("CUGRAB_TEST_NO_NETWORK") != nullptr) return;
   is_private() = (unshare(CLONE_NEWNET) == 0 || unshare_without_privilege()) && raise_loopback();
 }
 
