@@ -85,6 +85,9 @@ class CudaBackend final : public Backend {
   }
 
   void keep_on_host(const Region& managed, std::size_t size) override {
+    // Left attached to the host it would work, but compute-sanitizer would flag every read.
+    attach(cudaStreamPerThread, managed, Attachment::global);
+    synchronize_stream(cudaStreamPerThread);
 #if CUDART_VERSION >= 13000
     const cudaMemLocation cpu{cudaMemLocationTypeHost, 0};
     const cudaMemLocation gpu{cudaMemLocationTypeDevice, ordinal_};

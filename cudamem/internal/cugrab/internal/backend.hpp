@@ -40,8 +40,8 @@ class Backend : Immovable {
   [[nodiscard]] virtual Region allocate(Memory memory, std::size_t size) = 0;
   /// Checks the caller's memory and makes it reachable; the region does not own it.
   [[nodiscard]] virtual Region adopt(Memory memory, void* data, std::size_t size) = 0;
-  /// Stops managed memory from migrating: it stays on the host, and the GPU reads it there. Only
-  /// for a device with concurrent managed access.
+  /// Stops managed memory from migrating: it stays on the host, and any stream may read it there.
+  /// Only for a device with concurrent managed access.
   virtual void keep_on_host(const Region& /*managed*/, std::size_t /*size*/) {}
   [[nodiscard]] virtual std::size_t free_device_bytes() = 0;
 
