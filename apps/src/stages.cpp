@@ -31,7 +31,9 @@ bool is_colour(PixelFormat format) { return detail::traits(format).family == det
 Image& fitted(std::optional<Image>& image, const Device& device, Size size, PixelFormat format,
               Memory memory) {
   if (image && image->size() == size && image->format() == format) return *image;
-  return image.emplace(device, size, format, memory);
+  // Made first, so that the last result survives to be saved if there is no room for this one.
+  image = Image(device, size, format, memory);
+  return *image;
 }
 
 }  // namespace
