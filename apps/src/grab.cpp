@@ -64,14 +64,16 @@ class Grab {
         output_(parse_output(options)),
         memory_(parse_memory(options.memory)),
         camera_(open_camera(options)),
+        size_(camera_.size()),
+        frame_format_(camera_.format()),
         result_format_(writable_format()),
         stream_(open_and_announce(options.device)),
         pool_(stream_.device(), camera_.flow_set_info(), options.buffers, memory_),
-        result_(std::in_place, stream_.device(), camera_.size(), result_format_),
-        report_{stream_.device(), pool_.memory(),   pool_.size(),  camera_.info().id,
-                camera_.size(),   camera_.format(), options.output} {
+        result_(std::in_place, stream_.device(), size_, result_format_),
+        report_{stream_.device(), pool_.memory(), pool_.size(), camera_.info().id, size_,
+                frame_format_,    options.output} {
     if (output_ && (output_->is_numbered() || output_->is_standard_output())) {
-      queue_.emplace(*output_, stream_.device(), camera_.size(), result_format_);
+      queue_.emplace(*output_, stream_.device(), size_, result_format_);
     }
   }
 
@@ -109,7 +111,7 @@ class Grab {
 
  private:
   [[nodiscard]] PixelFormat writable_format() const {
-    const PixelFormat format = stages_.output_format(camera_.format());
+    const PixelFormat format = stages_.output_format(frame_format_);
     if (output_ && !output_->is_standard_output()) require_writable(output_->path(0), format);
     return format;
   }
@@ -155,6 +157,8 @@ class Grab {
   std::optional<OutputName> output_;
   Memory memory_;
   Camera camera_;
+  Size size_;
+  PixelFormat frame_format_;
   PixelFormat result_format_;
   Stream stream_;
   FlowSetPool pool_;
