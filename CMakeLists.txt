@@ -26,6 +26,7 @@ find_package(fmt REQUIRED)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Aravis REQUIRED IMPORTED_TARGET aravis-0.8>=0.8.20)
+pkg_check_modules(Libusb REQUIRED IMPORTED_TARGET libusb-1.0)
 
 add_subdirectory(cudamem)
 add_subdirectory(kernels)

@@ -5,18 +5,44 @@ cugrab_library(acquisition
   src/discovery.cpp
   src/emulation/conveyor.cpp
   src/emulation/description.cpp
-  src/emulation/emulator.cpp
-  src/emulation/in_process_emulator.cpp
-  src/emulation/loopback_emulator.cpp
+  src/emulation/gige_server.cpp
+  src/emulation/gvsp_packets.cpp
+  src/emulation/gvsp_sender.cpp
+  src/emulation/in_process.cpp
   src/emulation/parts.cpp
+  src/emulation/payload_plan.cpp
+  src/emulation/playlist.cpp
+  src/emulation/shutter.cpp
   src/emulation/simulation.cpp
+  src/emulation/simulator_features.cpp
   src/emulation/slide_show.cpp
-  src/features.cpp
+  src/emulation/virtual_camera.cpp
+  src/features/apply.cpp
+  src/features/capture.cpp
+  src/features/feature.cpp
+  src/features/feature_map.cpp
+  src/features/pfs.cpp
+  src/features/settings_keeper.cpp
+  src/features/value.cpp
   src/flow_set_pool.cpp
+  src/frame.cpp
+  src/frame_matcher.cpp
+  src/links/budget.cpp
+  src/links/connection.cpp
+  src/links/gige.cpp
+  src/links/gvcp_client.cpp
+  src/links/udp_socket.cpp
+  src/links/usb.cpp
+  src/links/usb_bus.cpp
+  src/payload/aravis_claim.cpp
+  src/payload/chunk_reader.cpp
+  src/payload/contents.cpp
   src/pool_state.cpp
+  src/register_device.cpp
   src/session.cpp
+  src/supervisor.cpp
   src/text.cpp
   src/transport.cpp)
 target_link_libraries(cugrab_acquisition
   PUBLIC cugrab::cudamem
-  PRIVATE cugrab::imageio cugrab_imageio_internal PkgConfig::Aravis)
+  PRIVATE cugrab::imageio cugrab_imageio_internal PkgConfig::Aravis PkgConfig::Libusb)

@@ -7,10 +7,20 @@ add_library(cugrab_commands STATIC
   src/bench/goals.cpp
   src/bench/measure.cpp
   src/bench/modules.cpp
+  src/camera_setup.cpp
   src/console.cpp
+  src/crew.cpp
+  src/doctor.cpp
+  src/doctor/frameworks.cpp
+  src/doctor/gpu.cpp
+  src/doctor/jetson.cpp
+  src/doctor/links.cpp
+  src/doctor/machine.cpp
+  src/features.cpp
   src/grab.cpp
   src/grab_report.cpp
   src/interrupt.cpp
+  src/lane.cpp
   src/list.cpp
   src/output_name.cpp
   src/save_queue.cpp
@@ -22,7 +32,13 @@ cugrab_cuda_sources(cugrab_commands
   src/bench/loop_suite.cpp
   src/bench/path_suite.cpp
   src/bench/raw_cuda.cpp)
-target_include_directories(cugrab_commands INTERFACE src)
+set(udev_file "${PROJECT_SOURCE_DIR}/udev/70-cugrab.rules")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${udev_file}")
+file(READ "${udev_file}" udev_rule)
+configure_file(src/doctor/udev_rule.hpp.in generated/udev_rule.hpp @ONLY)
+target_include_directories(cugrab_commands
+  INTERFACE src
+  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(cugrab_commands
   PUBLIC cugrab::cugrab cugrab_internal fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::Aravis Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,27 +1,28 @@
 #include "cugrab/acquisition.hpp"
 
-#include "session.hpp"
+#include "supervisor.hpp"
 
 namespace cugrab {
 
 Acquisition::Acquisition(Camera& camera, FlowSetPool& pool, const Until& until,
                          const AcquisitionOptions& options)
-    : session_(std::make_unique<detail::Session>(camera.state_, pool.state_, until, options)) {}
+    : supervisor_(
+          std::make_unique<detail::Supervisor>(camera.state_, pool.state_, until, options)) {}
 
 Acquisition::Acquisition(Acquisition&& other) noexcept = default;
 Acquisition& Acquisition::operator=(Acquisition&& other) noexcept = default;
 Acquisition::~Acquisition() = default;
 
-Frame Acquisition::next() { return session_->wait(std::nullopt).frame; }
+Frame Acquisition::next() { return supervisor_->session().wait_until(std::nullopt).frame; }
 
 WaitResult Acquisition::wait_for(std::chrono::nanoseconds timeout) {
-  return session_->wait(timeout);
+  return supervisor_->session().wait_until(detail::from_now(timeout));
 }
 
-void Acquisition::stop() noexcept { session_->stop(); }
+void Acquisition::finish() noexcept { supervisor_->session().finish(); }
 
-Statistics Acquisition::statistics() const { return session_->statistics(); }
+void Acquisition::stop() noexcept { supervisor_->session().stop(); }
 
-const void* Frame::base() const { return lease_.loan().buffer().base(); }
+Statistics Acquisition::statistics() const { return supervisor_->session().statistics(); }
 
 }  // namespace cugrab

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "cugrab/error.hpp"
 #include "cugrab/internal/immovable.hpp"
 
 namespace cugrab::detail {
@@ -16,6 +17,12 @@ struct Unref {
 /// One reference to a GObject.
 template <class Object>
 using Ref = std::unique_ptr<Object, Unref>;
+
+/// The camera did not answer, so its connection is over.
+class NoAnswer : public CameraError {
+ public:
+  using CameraError::CameraError;
+};
 
 /// Receives a `GError`. Pass `out()` to a call, then test it.
 class Failure : Immovable {
@@ -48,6 +55,14 @@ class Failure : Immovable {
  private:
   GError* error_ = nullptr;
 };
+
+/// Throws `NoAnswer` or `CameraError` if the call that was to `action` has failed.
+inline void check(const Failure& failure, const std::string& action) {
+  if (!failure) return;
+  const std::string text = "the camera did not " + action + ": " + failure.message() + ".";
+  if (failure.is_silence()) throw NoAnswer(text + " Check its cable and power.");
+  throw CameraError(text + " Check its settings, or restart it.");
+}
 
 /// Aravis returns null for text that a camera does not have.
 inline std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }

@@ -4,144 +4,110 @@
 
 #include <utility>
 
-#include "cugrab/error.hpp"
-#include "cugrab/internal/limits.hpp"
-#include "features.hpp"
-#include "text.hpp"
+#include "emulation/virtual_camera.hpp"
 
 namespace cugrab::detail {
-namespace {
 
-/// What lets a kernel use its widest loads. The transports themselves need none.
-constexpr std::size_t flow_alignment_bytes = 16;
-
-std::string address_of(ArvGvDevice* device) {
-  GInetAddress* address = g_inet_socket_address_get_address(
-      G_INET_SOCKET_ADDRESS(arv_gv_device_get_device_address(device)));
-  const std::unique_ptr<char, void (*)(gpointer)> text(g_inet_address_to_string(address), g_free);
-  return text.get();
+CameraState::CameraState(Opened opened)
+    : info_(opened.source.connection->info()), source_(std::move(opened.source)) {
+  info_.id = std::move(opened.id);
+  info_.link_speed_mbps = source_.connection->link_speed_mbps();
 }
 
-}  // namespace
+std::optional<std::uint64_t> CameraState::length() const noexcept {
+  return source_.emulator ? source_.emulator->length() : std::nullopt;
+}
 
-CameraState::CameraState(std::string id, Ref<ArvDevice> device, std::unique_ptr<Emulator> emulator)
-    : emulator_(std::move(emulator)) {
-  const Ref<ArvDevice> owned = std::move(device);  // So that it, too, goes before the emulator.
-  Failure failure;
-  camera_.reset(arv_camera_new_with_device(owned.get(), failure.out()));
-  if (!camera_) {
-    throw CameraError(fmt::format("cannot read the description of camera '{}': {}. Restart it.", id,
-                                  failure.message()));
+std::shared_ptr<ChunkReader> CameraState::chunk_reader() {
+  if (chunk_reader_) return chunk_reader_;
+  const auto read = [weak = weak_from_this()](std::uint64_t address, std::size_t size, void* out) {
+    const std::shared_ptr<CameraState> camera = weak.lock();
+    if (!camera) return false;
+    const std::lock_guard lock(camera->mutex_);
+    const Connection* connection = camera->source_.connection.get();
+    return connection != nullptr && !connection->is_lost() &&
+           arv_device_read_memory(connection->device(), address, static_cast<guint32>(size), out,
+                                  nullptr) != FALSE;
+  };
+  return chunk_reader_ = std::make_shared<ChunkReader>(source_.connection->xml(), read);
+}
+
+void CameraState::require_connection() {
+  if (source_.connection && !source_.connection->is_lost()) return;
+  if (!streaming_) {
+    source_.connection.reset();
+    if (std::shared_ptr<Connection> found = find()) {
+      const std::vector<SettingProblem> problems = adopt(std::move(found));
+      if (problems.empty()) return;
+      throw CameraError(fmt::format("camera '{}' is back, but not all its settings are: {}",
+                                    info_.id, problems.front().reason));
+    }
   }
-  info_.id = std::move(id);
-  info_.vendor = text_or_empty(arv_camera_get_vendor_name(camera_.get(), nullptr));
-  info_.model = text_or_empty(arv_camera_get_model_name(camera_.get(), nullptr));
-  info_.serial = text_or_empty(arv_camera_get_device_serial_number(camera_.get(), nullptr));
-  if (ARV_IS_GV_DEVICE(owned.get()) != FALSE) {
-    info_.transport = "gige";
-    info_.address = address_of(ARV_GV_DEVICE(owned.get()));
-    // As root Aravis would take a packet socket, which holds small frames back for milliseconds.
-    arv_camera_gv_set_stream_options(camera_.get(), ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
-  } else if (emulator_) {
-    info_.transport = is_live() ? "sim" : "file";
-  } else {
-    info_.transport = "usb3";
+  throw CameraError(
+      fmt::format("camera '{}' is disconnected. Check its cable and power.", info_.id));
+}
+
+std::shared_ptr<Connection> CameraState::find() const {
+  try {
+    return source_.find();
+  } catch (const Error&) {
+    return nullptr;  // It is starting up, or another program has it for now.
   }
-  g_signal_connect(owned.get(), "control-lost", G_CALLBACK(control_lost), this);
 }
 
-void CameraState::control_lost(ArvDevice* /*device*/, gpointer self) {
-  auto& camera = *static_cast<CameraState*>(self);
-  const std::lock_guard lock(camera.lost_mutex_);
-  camera.lost_ = true;
-  if (camera.lost_listener_) camera.lost_listener_();
-}
-
-void CameraState::on_lost(std::function<void()> listener) {
-  const std::lock_guard lock(lost_mutex_);
-  lost_listener_ = std::move(listener);
-  if (lost_ && lost_listener_) lost_listener_();
-}
-
-bool CameraState::is_lost() {
-  const std::lock_guard lock(lost_mutex_);
-  return lost_;
-}
-
-void CameraState::Control::set(std::string_view feature, std::string_view value) {
-  set_feature(device(), feature, value);
-  if (trim(feature) == "AcquisitionMode") camera_.mode_chosen_ = true;
-}
-
-std::string CameraState::Control::get(std::string_view feature) const {
-  return get_feature(device(), feature);
-}
-
-Size CameraState::Control::size() const {
-  const std::int64_t width = integer("Width");
-  const std::int64_t height = integer("Height");
-  require_valid_size("the camera's image", width, height);
-  return {static_cast<int>(width), static_cast<int>(height)};
-}
-
-PixelFormat CameraState::Control::format() const {
-  return static_cast<PixelFormat>(integer("PixelFormat"));
-}
-
-FlowSetInfo CameraState::Control::flow_set_info() const {
-  const std::int64_t payload = integer("PayloadSize");
-  if (payload <= 0) {
-    throw CameraError(fmt::format("camera '{}' reports a PayloadSize of {}. Check its image size.",
-                                  camera_.info_.id, payload));
+std::vector<SettingProblem> CameraState::adopt(std::shared_ptr<Connection> connection) {
+  source_.connection = std::move(connection);
+  try {
+    return settings_.restore(source_.connection->features());
+  } catch (...) {
+    source_.connection->mark_lost();
+    throw;
   }
-  return {{{static_cast<std::size_t>(payload), flow_alignment_bytes}}};
 }
 
-Ref<ArvStream> CameraState::Control::open_stream() {
-  if (camera_.streaming_) {
-    throw InputError(fmt::format(
-        "camera '{}' is in use by another Acquisition. Destroy that first.", camera_.info_.id));
+void CameraState::rethrow_explained() {
+  try {
+    throw;
+  } catch (const NoAnswer& silence) {
+    source_.connection->mark_lost();
+    throw CameraError(fmt::format("camera '{}' is disconnected: {}", info_.id, silence.what()));
+  } catch (const SettingsError&) {
+    if (source_.emulator) static_cast<void>(source_.emulator->take_refusal());
+    throw;
+  } catch (const InputError&) {
+    // An emulated camera knows more about a refusal than its protocol can carry.
+    const std::exception_ptr reason = source_.emulator ? source_.emulator->take_refusal() : nullptr;
+    std::rethrow_exception(reason ? reason : std::current_exception());
   }
-  Failure failure;
-  Ref<ArvStream> stream(arv_camera_create_stream(aravis(), nullptr, nullptr, failure.out()));
-  check(failure, "open a stream");
-  if (!stream) throw CameraError(fmt::format("camera '{}' has no stream.", camera_.info_.id));
-  if (camera_.emulator_) camera_.emulator_->start(stream.get());
-  camera_.streaming_ = true;
-  return stream;
 }
 
-void CameraState::Control::close_stream(Ref<ArvStream> stream) noexcept {
-  stream.reset();
-  camera_.streaming_ = false;
+CameraState::Run::Run(std::shared_ptr<CameraState> camera) : camera_(std::move(camera)) {
+  CameraState& state = *camera_;
+  if (const auto lock = state.lock(); state.source_.connection) state.source_.connection->probe();
+  state.use([&](const auto& connection, SettingsKeeper& settings) {
+    if (state.streaming_) {
+      throw InputError(fmt::format(
+          "camera '{}' is in use by another Acquisition. Destroy that first.", state.info_.id));
+    }
+    settings.begin_run(connection->features());
+    state.streaming_ = true;
+  });
 }
 
-void CameraState::Control::start() {
-  // Another program may have left the camera in single-frame mode. Some have no such feature.
-  if (!camera_.mode_chosen_) {
-    arv_camera_set_acquisition_mode(aravis(), ARV_ACQUISITION_MODE_CONTINUOUS, nullptr);
-  }
-  Failure failure;
-  arv_camera_start_acquisition(aravis(), failure.out());
-  check(failure, "start");
+CameraState::Run::~Run() {
+  const auto lock = camera_->lock();
+  camera_->settings_.end_run();
+  camera_->streaming_ = false;
 }
 
-void CameraState::Control::stop() noexcept {
-  if (camera_.emulator_) camera_.emulator_->stop();
-  if (!camera_.is_lost()) arv_camera_stop_acquisition(aravis(), nullptr);
-}
-
-std::int64_t CameraState::Control::integer(const char* feature) const {
-  Failure failure;
-  const std::int64_t value = arv_device_get_integer_feature_value(device(), feature, failure.out());
-  check(failure, fmt::format("report its {}", feature));
-  return value;
-}
-
-void CameraState::Control::check(const Failure& failure, std::string_view action) const {
-  if (!failure) return;
-  throw CameraError(fmt::format("camera '{}' did not {}: {}. Check its cable and power.",
-                                camera_.info_.id, action, failure.message()));
+std::optional<std::vector<SettingProblem>> CameraState::Run::reconnect() const {
+  auto lock = camera_->lock();
+  camera_->source_.connection.reset();
+  lock.unlock();
+  std::shared_ptr<Connection> found = camera_->find();
+  if (!found) return std::nullopt;
+  lock.lock();
+  return camera_->adopt(std::move(found));
 }
 
 }  // namespace cugrab::detail

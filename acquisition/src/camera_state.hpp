@@ -1,76 +1,77 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
 #include <memory>
 #include <mutex>
-#include <string>
+#include <optional>
 #include <string_view>
+#include <vector>
 
-#include "aravis.hpp"
-#include "cugrab/camera.hpp"
-#include "emulation/emulator.hpp"
+#include "discovery.hpp"
+#include "features/settings_keeper.hpp"
+#include "payload/chunk_reader.hpp"
 
 namespace cugrab::detail {
 
-/// An open camera, shared by its `Camera` and its acquisition.
-class CameraState : Immovable {
+/// An open camera, shared by its `Camera` and its acquisition. It outlives any one connection, and
+/// carries the settings from each to the next.
+class CameraState : public std::enable_shared_from_this<CameraState>, Immovable {
  public:
-  /// Sole use of the camera's control channel, for as long as this lives.
-  class Control {
+  /// Marks the camera as streaming for as long as it lives. Meanwhile only its owner reconnects.
+  class Run : Immovable {
    public:
-    explicit Control(CameraState& camera) : camera_(camera), lock_(camera.control_mutex_) {}
+    /// Throws `InputError` while there is another.
+    explicit Run(std::shared_ptr<CameraState> camera);
+    ~Run();
 
-    void set(std::string_view feature, std::string_view value);
-    [[nodiscard]] std::string get(std::string_view feature) const;
-    [[nodiscard]] Size size() const;
-    [[nodiscard]] PixelFormat format() const;
-    [[nodiscard]] FlowSetInfo flow_set_info() const;
+    [[nodiscard]] CameraState& camera() const noexcept { return *camera_; }
 
-    /// Throws `InputError` while another stream is open.
-    [[nodiscard]] Ref<ArvStream> open_stream();
-    void close_stream(Ref<ArvStream> stream) noexcept;
-    void start();
-    void stop() noexcept;
+    /// Gives up a connection that is lost, and looks briefly for the camera. If it is back, returns
+    /// the settings that it no longer takes. Other threads are not kept waiting for the search.
+    [[nodiscard]] std::optional<std::vector<SettingProblem>> reconnect() const;
 
    private:
-    [[nodiscard]] ArvCamera* aravis() const noexcept { return camera_.camera_.get(); }
-    [[nodiscard]] ArvDevice* device() const noexcept { return arv_camera_get_device(aravis()); }
-    [[nodiscard]] std::int64_t integer(const char* feature) const;
-    void check(const Failure& failure, std::string_view action) const;
-
-    CameraState& camera_;
-    std::unique_lock<std::mutex> lock_;
+    std::shared_ptr<CameraState> camera_;
   };
 
-  /// `emulator` is null for a real camera.
-  CameraState(std::string id, Ref<ArvDevice> device, std::unique_ptr<Emulator> emulator);
+  explicit CameraState(Opened opened);
 
   [[nodiscard]] const CameraInfo& info() const noexcept { return info_; }
-  [[nodiscard]] Emulator* emulator() const noexcept { return emulator_.get(); }
-  [[nodiscard]] bool is_live() const noexcept { return !emulator_ || !emulator_->length(); }
+  /// Null for a real camera.
+  [[nodiscard]] VirtualCamera* emulator() const noexcept { return source_.emulator.get(); }
+  /// The frames in one pass over a file or a folder. A live camera has none.
+  [[nodiscard]] std::optional<std::uint64_t> length() const noexcept;
 
-  /// `listener` runs on one of Aravis's threads when the camera stops answering, and at once if it
-  /// already has. The one it replaces is not running when this returns.
-  void on_lost(std::function<void()> listener);
-  [[nodiscard]] bool is_lost();
+  /// Calls `action(connection, settings)` with sole use of both. Throws `CameraError` while the
+  /// camera is away.
+  template <class Action>
+  auto use(const Action& action) {
+    const std::lock_guard lock(mutex_);
+    require_connection();
+    try {
+      return action(source_.connection, settings_);
+    } catch (...) {
+      rethrow_explained();
+    }
+  }
+
+  /// For closing a stream, which uses the features of a connection that may be lost.
+  [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+
+  /// Call from within `use`.
+  [[nodiscard]] std::shared_ptr<ChunkReader> chunk_reader();
 
  private:
-  static void control_lost(ArvDevice* device, gpointer self);
+  void require_connection();
+  [[nodiscard]] std::shared_ptr<Connection> find() const;
+  std::vector<SettingProblem> adopt(std::shared_ptr<Connection> connection);
+  [[noreturn]] void rethrow_explained();
 
   CameraInfo info_;
-
-  std::mutex lost_mutex_;
-  bool lost_ = false;
-  std::function<void()> lost_listener_;
-
-  std::mutex control_mutex_;
+  std::mutex mutex_;
+  Source source_;
+  SettingsKeeper settings_;
   bool streaming_ = false;
-  bool mode_chosen_ = false;
-
-  // The camera goes first: it says goodbye to the emulator, and its threads use the members above.
-  std::unique_ptr<Emulator> emulator_;
-  Ref<ArvCamera> camera_;
+  std::shared_ptr<ChunkReader> chunk_reader_;
 };
 
 }  // namespace cugrab::detail

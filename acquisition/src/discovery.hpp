@@ -2,18 +2,16 @@
 
 #include <string>
 
-#include "aravis.hpp"
-#include "cugrab/camera.hpp"
+#include "links/connection.hpp"
 
 namespace cugrab::detail {
 
-struct OpenDevice {
-  Ref<ArvDevice> device;
+struct Opened {
   std::string id;
+  Source source;
 };
 
-/// Takes control of a GigE Vision or USB3 Vision camera; with an empty name, of the only one.
-/// An IPv4 address is contacted directly, and any other name by discovery.
-[[nodiscard]] OpenDevice open_device(const std::string& name);
+/// Takes any name that `Camera::open` does.
+[[nodiscard]] Opened open_source(const std::string& name);
 
 }  // namespace cugrab::detail

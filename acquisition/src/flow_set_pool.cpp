@@ -83,11 +83,14 @@ FlowAllocator stock_allocator(const Device& device, const FlowSetInfo& info, std
 
 FlowSetPool::FlowSetPool(const Device& device, const FlowSetInfo& info, std::size_t count,
                          Memory memory)
-    : FlowSetPool(info, count, stock_allocator(device, info, count, memory)) {}
+    : FlowSetPool(info, count, stock_allocator(device, info, count, memory)) {
+  rebuild_ = [=](const FlowSetInfo& next) { return FlowSetPool(device, next, count, memory); };
+}
 
 FlowSetPool::FlowSetPool(const FlowSetInfo& info, std::size_t count, const FlowAllocator& allocate)
     : FlowSetPool(allocate_all(info, count, allocate)) {
   state_->require_fit(info);
+  rebuild_ = [=](const FlowSetInfo& next) { return FlowSetPool(next, count, allocate); };
 }
 
 FlowSetPool::FlowSetPool(std::vector<FlowSet> flow_sets) {
@@ -96,6 +99,15 @@ FlowSetPool::FlowSetPool(std::vector<FlowSet> flow_sets) {
   require_camera_can_write(flow_sets.front().front().memory());
   require_apart(flow_sets);
   state_ = std::make_shared<detail::PoolState>(std::move(flow_sets));
+}
+
+void FlowSetPool::refit(const FlowSetInfo& info) {
+  try {
+    state_->require_fit(info);
+  } catch (const InputError&) {
+    if (!rebuild_) throw;
+    state_ = rebuild_(info).state_;
+  }
 }
 
 std::size_t FlowSetPool::size() const noexcept { return state_->size(); }

@@ -29,7 +29,8 @@ void PoolState::require_fit(const FlowSetInfo& needs) const {
   for (const Slot& slot : slots_) {
     if (slot.flows.size() != needs.flows.size()) {
       throw InputError(fmt::format(
-          "the pool has {} flows a frame, but the camera needs {}. Build it from flow_set_info().",
+          "the pool has {} flows a frame, but the camera needs {}. Build or refit it from "
+          "flow_set_info().",
           slot.flows.size(), needs.flows.size()));
     }
     for (std::size_t i = 0; i < needs.flows.size(); ++i) {
@@ -37,8 +38,8 @@ void PoolState::require_fit(const FlowSetInfo& needs) const {
       const FlowInfo& need = needs.flows[i];
       if (flow.size_bytes() < need.size_bytes) {
         throw InputError(fmt::format(
-            "the pool's buffers hold {} bytes, but the camera's payload is {}. Build the pool from "
-            "flow_set_info() after setting the size and format.",
+            "the pool's buffers hold {} bytes, but the camera's payload is {}. Build or refit the "
+            "pool from flow_set_info() after setting the size and format.",
             flow.size_bytes(), need.size_bytes));
       }
       if (need.alignment_bytes > 1 &&
@@ -56,12 +57,12 @@ void PoolState::attach(PoolUser& user) {
   if (user_ != nullptr) {
     throw InputError("the pool is in use by another Acquisition. Give each a pool of its own.");
   }
-  user_ = &user;
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     if (slots_[index].lent) continue;
     reclaim(slots_[index].flows);
     user.on_free(index);
   }
+  user_ = &user;
 }
 
 void PoolState::detach(const PoolUser& user) noexcept {
@@ -69,10 +70,9 @@ void PoolState::detach(const PoolUser& user) noexcept {
   if (user_ == &user) user_ = nullptr;
 }
 
-Lease PoolState::lend(std::size_t index, const Layout& layout, Release release) {
+Lease PoolState::lend(std::size_t index, Release release) {
   const std::lock_guard lock(mutex_);
   Slot& slot = slots_[index];
-  slot.image = layout;
   slot.release = release;
   slot.lent = true;
   return Lease(std::shared_ptr<Loan>(shared_from_this(), &slot));

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cugrab/acquisition.hpp"
-#include "cugrab/internal/loan.hpp"
+#include "frame_loan.hpp"
 
 namespace cugrab::detail {
 
@@ -43,23 +43,21 @@ class PoolState : public std::enable_shared_from_this<PoolState>, Immovable {
   /// No call to `user` is running or made after this.
   void detach(const PoolUser& user) noexcept;
 
+  /// For the user to fill in, while the flow set is not lent.
+  [[nodiscard]] Contents& contents(std::size_t index) { return slots_[index].contents; }
+
   /// The first hold on a flow set that has just been filled.
-  [[nodiscard]] Lease lend(std::size_t index, const Layout& layout, Release release);
+  [[nodiscard]] Lease lend(std::size_t index, Release release);
 
   /// Whether the streams that read an in-flight flow set have passed.
   [[nodiscard]] bool poll(std::size_t index);
 
  private:
-  class Slot final : public Loan {
+  class Slot final : public FrameLoan {
    public:
     Slot(PoolState& pool, std::size_t index, FlowSet flow_set)
-        : flows(std::move(flow_set)), pool_(pool), index_(index) {}
+        : FrameLoan(std::move(flow_set)), pool_(pool), index_(index) {}
 
-    BufferState& buffer() noexcept override { return flows.front().state(); }
-    [[nodiscard]] const Layout& layout() const noexcept override { return image; }
-
-    FlowSet flows;
-    Layout image;
     Release release = Release::synchronize;
     bool lent = false;
 

@@ -1,13 +1,8 @@
 #include "session.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdio>
-#include <limits>
 #include <utility>
-
-#include "cugrab/error.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -18,41 +13,22 @@ using namespace std::chrono_literals;
 /// sooner, and does not run at all after a CUDA error.
 constexpr auto poll_interval = 100us;
 
-Session::Clock::time_point from_now(std::chrono::nanoseconds time) {
-  constexpr std::chrono::nanoseconds century = 876'000h;  // Longer would overflow the clock.
-  return Session::Clock::now() + std::clamp(time, 0ns, century);
-}
-
-std::uint64_t frame_limit(const Until& until, const CameraState& camera) {
-  if (until.frame_count) return *until.frame_count;
-  if (!until.duration && !camera.is_live()) return *camera.emulator()->length();
-  return std::numeric_limits<std::uint64_t>::max();
-}
-
 }  // namespace
 
-Session::Session(std::shared_ptr<CameraState> camera, std::shared_ptr<PoolState> pool,
-                 const Until& until, const AcquisitionOptions& options)
-    : camera_(std::move(camera)),
-      pool_(std::move(pool)),
-      options_(options),
-      frame_limit_(frame_limit(until, *camera_)),
-      receiving_(frame_limit_ > 0),
+Session::Session(std::shared_ptr<PoolState> pool, const Rules& rules)
+    : pool_(std::move(pool)),
+      rules_(rules),
+      receiving_(rules.frame_limit > 0),
+      queued_(pool_->size()),
       ready_(pool_->size()),
-      ledger_(camera_->info().transport == "gige") {
-  if (!camera_->is_live()) options_.queue = Queue::ordered;
+      ledger_(rules.ids_may_wrap) {
   released_.reserve(pool_->size());
   in_flight_.reserve(pool_->size());
-
-  transport_.emplace(*camera_, *pool_, [this] { on_arrival(); });
+  pool_->attach(*this);
   try {
-    camera_->on_lost([this] { on_camera_lost(); });
-    pool_->attach(*this);
-    transport_->start();
-    if (until.duration) deadline_ = from_now(*until.duration);
     thread_ = std::thread([this] { run(); });
   } catch (...) {
-    disconnect();
+    pool_->detach(*this);
     throw;
   }
 }
@@ -61,22 +37,16 @@ Session::~Session() {
   stop();
   thread_.join();
   drain();
-  disconnect();
-}
-
-void Session::disconnect() noexcept {
-  stop();
-  camera_->on_lost(nullptr);
-  transport_.reset();
+  detach().reset();
   pool_->detach(*this);
 }
 
-WaitResult Session::wait(std::optional<std::chrono::nanoseconds> timeout) {
+WaitResult Session::wait_until(std::optional<Clock::time_point> deadline) {
   std::unique_lock lock(mutex_);
   const auto has_news = [&] { return ready_count_ > 0 || !receiving_; };
-  if (!timeout) {
+  if (!deadline) {
     consumer_wake_.wait(lock, has_news);
-  } else if (!consumer_wake_.wait_until(lock, from_now(*timeout), has_news)) {
+  } else if (!consumer_wake_.wait_until(lock, *deadline, has_news)) {
     return {WaitStatus::timeout, {}};
   }
   if (ready_count_ == 0) {
@@ -84,40 +54,25 @@ WaitResult Session::wait(std::optional<std::chrono::nanoseconds> timeout) {
     return {WaitStatus::end, {}};
   }
 
-  const ReadyFrame ready = take_oldest();
-  if (++delivered_ == frame_limit_) end();
+  const FrameInfo info = take_oldest();
+  if (++delivered_ == rules_.frame_limit) end();
   lock.unlock();
-  return {WaitStatus::frame,
-          Frame(pool_->lend(ready.info.flow_set, ready.layout, options_.release), ready.info)};
+  return {WaitStatus::frame, Frame(pool_->lend(info.flow_set, rules_.release), info)};
 }
 
-void Session::stop() noexcept {
+void Session::finish(std::exception_ptr error) noexcept {
   const std::lock_guard lock(mutex_);
-  ready_count_ = 0;
-  end();
+  for (std::size_t i = 0; i < queued_.size() && receive_one();) ++i;
+  // What goes wrong beyond the last frame that was asked for concerns nobody.
+  if (receiving_) end(std::move(error));
 }
+
+void Session::stop() noexcept { on_release_failed(nullptr); }
 
 Statistics Session::statistics() {
   const std::lock_guard lock(mutex_);
-  return {delivered_, ledger_.lost(), ledger_.incomplete(), skipped_};
-}
-
-void Session::on_free(std::size_t index) noexcept {
-  const std::lock_guard lock(mutex_);
-  if (receiving_) transport_->push(index);
-}
-
-void Session::on_in_flight(std::size_t index) noexcept {
-  const std::lock_guard lock(mutex_);
-  released_.push_back(index);
-  has_work_ = true;
-  thread_wake_.notify_one();
-}
-
-void Session::on_release_failed(std::exception_ptr error) noexcept {
-  const std::lock_guard lock(mutex_);
-  ready_count_ = 0;
-  end(std::move(error));
+  return {ledger_.sent(), delivered_,   ledger_.lost(), ledger_.incomplete(),
+          skipped_,       ready_count_, reconnects_};
 }
 
 void Session::on_arrival() noexcept {
@@ -128,73 +83,110 @@ void Session::on_arrival() noexcept {
   thread_wake_.notify_one();
 }
 
-void Session::on_camera_lost() {
-  const CameraError error(
-      fmt::format("camera '{}' stopped answering. Check its cable and power.", camera_->info().id));
+void Session::attach(std::unique_ptr<Transport> transport) noexcept {
   const std::lock_guard lock(mutex_);
-  if (receiving_) end(std::make_exception_ptr(error));
+  transport_ = std::move(transport);
+  ledger_.begin_connection();
+  for (std::size_t index = 0; index < queued_.size(); ++index) {
+    if (queued_[index]) transport_->push(index);
+  }
+}
+
+std::unique_ptr<Transport> Session::detach() noexcept {
+  const std::lock_guard lock(mutex_);
+  return std::move(transport_);
+}
+
+void Session::count_reconnect() noexcept {
+  const std::lock_guard lock(mutex_);
+  ++reconnects_;
+}
+
+void Session::end_at(Clock::time_point deadline) noexcept {
+  const std::lock_guard lock(mutex_);
+  deadline_ = deadline;
+  wake_thread();
+}
+
+Session::Pulse Session::pulse_after(Clock::duration time) {
+  std::unique_lock lock(mutex_);
+  ended_.wait_for(lock, time, [&] { return !receiving_; });
+  const bool none_queued = std::find(queued_.begin(), queued_.end(), true) == queued_.end();
+  return {receiving_, none_queued && ready_count_ == 0, arrivals_, damaged_};
+}
+
+void Session::on_free(std::size_t index) noexcept {
+  const std::lock_guard lock(mutex_);
+  queue(index);
+}
+
+void Session::on_in_flight(std::size_t index) noexcept {
+  const std::lock_guard lock(mutex_);
+  released_.push_back(index);
+  wake_thread();
+}
+
+void Session::on_release_failed(std::exception_ptr error) noexcept {
+  const std::lock_guard lock(mutex_);
+  skipped_ += std::exchange(ready_count_, 0);
+  end(std::move(error));
 }
 
 void Session::run() noexcept {
-  try {
-    receive_until_end();
-  } catch (...) {
-    const std::lock_guard lock(mutex_);
-    end(std::current_exception());
-  }
-  transport_->stop();
-}
-
-void Session::receive_until_end() {
   while (true) {
-    const bool received = receive_one();
     requeue_finished();
 
     std::unique_lock lock(mutex_);
     if (deadline_ && Clock::now() >= *deadline_) end();
     if (!receiving_) return;
-    if (!received) {
-      const auto has_work = [&] { return has_work_; };
-      if (!in_flight_.empty()) {
-        thread_wake_.wait_for(lock, poll_interval, has_work);
-      } else if (deadline_) {
-        thread_wake_.wait_until(lock, *deadline_, has_work);
-      } else {
-        thread_wake_.wait(lock, has_work);
-      }
+    const auto has_work = [&] { return has_work_; };
+    if (receive_one()) {
+      lock.unlock();
+      consumer_wake_.notify_one();
+      continue;
+    }
+    if (!in_flight_.empty()) {
+      thread_wake_.wait_for(lock, poll_interval, has_work);
+    } else if (deadline_) {
+      thread_wake_.wait_until(lock, *deadline_, has_work);
+    } else {
+      thread_wake_.wait(lock, has_work);
     }
     has_work_ = false;
   }
 }
 
-bool Session::receive_one() {
-  const std::optional<Arrival> arrival = transport_->pop();
+bool Session::receive_one() noexcept {
+  const std::optional<Arrival> arrival =
+      receiving_ && transport_ ? transport_->pop() : std::nullopt;
   if (!arrival) return false;
-  const Clock::time_point now = Clock::now();
-  {
-    const std::lock_guard lock(mutex_);
-    if (receiving_) accept(*arrival, now);
+  ++arrivals_;
+  if (!arrival->complete) {
+    ++damaged_;
+    ledger_.add_incomplete(arrival->id);
+    queue(arrival->index);
+    return true;
   }
-  consumer_wake_.notify_one();
+  queued_[arrival->index] = false;
+  if (rules_.queue == Queue::latest && ready_count_ > 0) {
+    ++skipped_;
+    queue(take_oldest().flow_set);
+  }
+  ready_[(oldest_ready_ + ready_count_++) % ready_.size()] = {
+      *arrival->id, ledger_.add_complete(*arrival->id),
+      reconnects_,  arrival->camera_time,
+      Clock::now(), arrival->index};
+  if (rules_.queue == Queue::ordered && delivered_ + ready_count_ == rules_.frame_limit) end();
   return true;
 }
 
-void Session::accept(const Arrival& arrival, Clock::time_point time) {
-  if (!arrival.layout) {
-    ledger_.add_incomplete();
-    return transport_->push(arrival.index);
-  }
-  if (options_.queue == Queue::latest && ready_count_ > 0) {
-    ++skipped_;
-    transport_->push(take_oldest().info.flow_set);
-  }
-  const FrameInfo info{arrival.id, ledger_.add_complete(arrival.id), arrival.camera_time, time,
-                       arrival.index};
-  ready_[(oldest_ready_ + ready_count_++) % ready_.size()] = {*arrival.layout, info};
-  if (options_.queue == Queue::ordered && delivered_ + ready_count_ == frame_limit_) end();
+void Session::queue(std::size_t index) noexcept {
+  if (!receiving_) return;
+  queued_[index] = true;
+  if (transport_) transport_->push(index);
 }
 
-Session::ReadyFrame Session::take_oldest() {
+FrameInfo Session::take_oldest() noexcept {
   --ready_count_;
   return ready_[std::exchange(oldest_ready_, (oldest_ready_ + 1) % ready_.size())];
 }
@@ -232,12 +224,17 @@ void Session::drain() {
   }
 }
 
+void Session::wake_thread() noexcept {
+  has_work_ = true;
+  thread_wake_.notify_one();
+}
+
 void Session::end(std::exception_ptr error) noexcept {
   if (!error_) error_ = std::move(error);
   receiving_ = false;
-  has_work_ = true;
-  thread_wake_.notify_one();
+  wake_thread();
   consumer_wake_.notify_all();
+  ended_.notify_all();
 }
 
 }  // namespace cugrab::detail

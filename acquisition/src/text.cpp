@@ -44,6 +44,11 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+std::string abridged(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  return text.size() <= longest ? std::string(text) : std::string(text.substr(0, longest)) + "...";
+}
+
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_letter);
 }
@@ -75,6 +80,18 @@ std::optional<bool> parse_boolean(std::string_view text) {
   if (is("true") || is("on") || is("yes") || is("1")) return true;
   if (is("false") || is("off") || is("no") || is("0")) return false;
   return {};
+}
+
+std::optional<std::vector<std::uint8_t>> parse_bytes(std::string_view text) {
+  if (!equal_ignoring_case(text.substr(0, 2), "0x") || text.size() % 2 != 0) return {};
+  std::vector<std::uint8_t> bytes;
+  for (std::size_t i = 2; i < text.size(); i += 2) {
+    const int high = g_ascii_xdigit_value(text[i]);
+    const int low = g_ascii_xdigit_value(text[i + 1]);
+    if (high < 0 || low < 0) return {};
+    bytes.push_back(static_cast<std::uint8_t>(high * 16 + low));
+  }
+  return bytes;
 }
 
 std::optional<std::string> nearest(std::string_view typed,

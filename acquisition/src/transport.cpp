@@ -1,28 +1,15 @@
 #include "transport.hpp"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
-#include <algorithm>
-#include <limits>
 #include <utility>
 
-#include "aravis_versions.hpp"
-#include "cugrab/error.hpp"
-#include "cugrab/internal/limits.hpp"
+#include "emulation/virtual_camera.hpp"
+#include "links/budget.hpp"
 
 namespace cugrab::detail {
 namespace {
-
-/// Written into a buffer as it is queued. Aravis can return one untouched, with its old status.
-constexpr guint64 no_id = std::numeric_limits<guint64>::max();
-
-/// The system's default holds a fraction of a frame, and a camera sends a frame in one burst.
-void enlarge_socket_buffer(ArvStream* stream, std::size_t payload_bytes) {
-  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-  const auto size = static_cast<gint>(std::clamp(2 * payload_bytes, 4 * mebibyte, 512 * mebibyte));
-  g_object_set(stream, "socket-buffer", ARV_GV_STREAM_SOCKET_BUFFER_FIXED, "socket-buffer-size",
-               size, nullptr);
-}
 
 void require_whole_byte_rows(Size size, PixelFormat format) {
   if (size.width * bits_per_pixel(format) % 8 == 0) return;
@@ -31,86 +18,120 @@ void require_whole_byte_rows(Size size, PixelFormat format) {
       size.width, to_string(format)));
 }
 
+void run_command(const Connection& connection, const char* command, const char* action) {
+  Failure failure;
+  arv_device_execute_command(connection.device(), command, failure.out());
+  check(failure, action);
+}
+
 }  // namespace
 
-Transport::Transport(CameraState& camera, const PoolState& pool, std::function<void()> on_arrival)
-    : camera_(camera), on_arrival_(std::move(on_arrival)) {
-  CameraState::Control control(camera);
-  const FlowSetInfo needs = control.flow_set_info();
-  pool.require_fit(needs);
-  require_whole_byte_rows(control.size(), control.format());
+bool make_realtime(std::thread::native_handle_type thread) noexcept {
+  const sched_param low{10};  // Below the kernel's interrupt threads, which bring the packets.
+  return pthread_setschedparam(thread, SCHED_RR, &low) == 0;
+}
 
-  // Aravis must be told the payload's exact size, however large the buffer is.
-  payload_bytes_ = needs.flows.front().size_bytes;
-  for (std::size_t index = 0; index < pool.size(); ++index) {
-    void* memory = pool.flows(index).front().state().base();
-    buffers_.emplace_back(
-        arv_buffer_new_full(payload_bytes_, memory, GSIZE_TO_POINTER(index), nullptr));
+Transport::Transport(CameraState& camera, PoolState& pool, const AcquisitionOptions& options,
+                     std::function<void()> on_arrival)
+    : camera_(camera),
+      pool_(pool),
+      on_arrival_(std::move(on_arrival)),
+      wants_realtime_(options.realtime) {
+  camera.use([&](const std::shared_ptr<Connection>& connection, const SettingsKeeper& settings) {
+    connection_ = connection;
+    open(options, settings);
+  });
+}
+
+void Transport::open(const AcquisitionOptions& options, const SettingsKeeper& settings) {
+  promise_ = {connection_->flow_set_info(), connection_->size(), connection_->format()};
+  pool_.require_fit(promise_.needs);
+  require_whole_byte_rows(promise_.size, promise_.format);
+  chunk_reader_ = camera_.chunk_reader();
+  warnings_ = judge_links({link_use(camera_.info(), *connection_)}, KernelLimits::read());
+  if (VirtualCamera* emulator = camera_.emulator()) emulator->warm_up();
+
+  // Another program may have left the camera in single-frame mode. Some have no such feature.
+  if (!settings.was_chosen("AcquisitionMode")) {
+    unless_refused([&] { connection_->features().at("AcquisitionMode").set("Continuous"); });
   }
 
-  stream_ = control.open_stream();
-  if (ARV_IS_GV_STREAM(stream_.get()) != FALSE)
-    enlarge_socket_buffer(stream_.get(), payload_bytes_);
-  g_signal_connect(stream_.get(), "new-buffer", G_CALLBACK(new_buffer), this);
-  arv_stream_set_emit_signals(stream_.get(), TRUE);
+  // Aravis must be told the payload's exact size, however large the buffer is.
+  const std::size_t payload_bytes = promise_.needs.flows.front().size_bytes;
+  for (std::size_t index = 0; index < pool_.size(); ++index) {
+    const auto wrap = [&] {
+      return Ref<ArvBuffer>(arv_buffer_new_full(payload_bytes,
+                                                pool_.flows(index).front().state().base(),
+                                                GSIZE_TO_POINTER(index), nullptr));
+    };
+    wrappers_.push_back({wrap(), wrap()});
+  }
+
+  std::vector<std::string> remarks;
+  channel_ = connection_->open_channel(
+      {pool_, options, payload_bytes, settings.was_chosen("GevSCPSPacketSize"), remarks});
+  for (const std::string& remark : remarks) {
+    warnings_.push_back(fmt::format("camera '{}': {}", camera_.info().id, remark));
+  }
+  g_signal_connect(channel_->stream(), "new-buffer", G_CALLBACK(new_buffer), this);
+  arv_stream_set_emit_signals(channel_->stream(), TRUE);
+  lock_parameters(true);
 }
 
 Transport::~Transport() {
   stop();
-  arv_stream_set_emit_signals(stream_.get(), FALSE);
-  CameraState::Control(camera_).close_stream(std::move(stream_));
+  arv_stream_set_emit_signals(channel_->stream(), FALSE);
+  const auto lock = camera_.lock();
+  lock_parameters(false);
+  channel_.reset();
 }
 
-void Transport::start() { CameraState::Control(camera_).start(); }
+/// GenICam's way to say that a stream is open, which Aravis leaves to its caller.
+void Transport::lock_parameters(bool locked) const noexcept {
+  if (connection_->is_lost()) return;
+  arv_device_set_integer_feature_value(connection_->device(), "TLParamsLocked", locked ? 1 : 0,
+                                       nullptr);
+}
+
+void Transport::start() {
+  running_ = true;
+  camera_.use([](const auto& link, auto&) { run_command(*link, "AcquisitionStart", "start"); });
+}
 
 void Transport::stop() noexcept {
-  if (std::exchange(running_, false)) CameraState::Control(camera_).stop();
+  if (!std::exchange(running_, false)) return;
+  try {
+    camera_.use([](const auto& link, auto&) { run_command(*link, "AcquisitionStop", "stop"); });
+  } catch (const std::exception&) {
+    return;  // It has gone or has stopped already, and closing the stream protects the pool.
+  }
 }
 
 void Transport::push(std::size_t index) noexcept {
-  ArvBuffer* buffer = buffers_[index].get();
-  arv_buffer_set_frame_id(buffer, no_id);
-  arv_stream_push_buffer(stream_.get(), static_cast<ArvBuffer*>(g_object_ref(buffer)));
+  Wrappers& wrappers = wrappers_[index];
+  ArvBuffer* buffer = wrappers.next.get();
+  std::swap(wrappers.next, wrappers.previous);
+  arv_buffer_set_frame_id(buffer, no_frame_id);
+  channel_->will_queue(index);
+  arv_stream_push_buffer(channel_->stream(), static_cast<ArvBuffer*>(g_object_ref(buffer)));
 }
 
-std::optional<Arrival> Transport::pop() {
-  const Ref<ArvBuffer> buffer(arv_stream_try_pop_buffer(stream_.get()));
+std::optional<Arrival> Transport::pop() noexcept {
+  const Ref<ArvBuffer> buffer(arv_stream_try_pop_buffer(channel_->stream()));
   if (!buffer) return std::nullopt;
-  const Arrival arrival{GPOINTER_TO_SIZE(arv_buffer_get_user_data(buffer.get())),
-                        inspect(buffer.get()), arv_buffer_get_frame_id(buffer.get()),
-                        std::chrono::nanoseconds(arv_buffer_get_timestamp(buffer.get()))};
-  if (Emulator* emulator = camera_.emulator()) emulator->throw_if_failed(arrival.id);
-  return arrival;
+  const std::size_t index = flow_set_of(buffer.get());
+  const Claim claim = channel_->claim(buffer.get());
+  Contents& contents = pool_.contents(index);
+  contents.chunk_reader = chunk_reader_;
+  return Arrival{index, verify(claim, promise_, pool_.flows(index), contents), claim.id,
+                 claim.time};
 }
 
 void Transport::new_buffer(ArvStream* /*stream*/, gpointer self) {
-  static_cast<Transport*>(self)->on_arrival_();
-}
-
-/// Everything here comes from the camera, and is checked before a kernel gets to rely on it.
-std::optional<Layout> Transport::inspect(ArvBuffer* buffer) const {
-  const ArvBufferPayloadType type = arv_buffer_get_payload_type(buffer);
-  if (arv_buffer_get_status(buffer) != ARV_BUFFER_STATUS_SUCCESS ||
-      arv_buffer_get_frame_id(buffer) == no_id ||
-      (type != ARV_BUFFER_PAYLOAD_TYPE_IMAGE &&
-       type != ARV_BUFFER_PAYLOAD_TYPE_EXTENDED_CHUNK_DATA)) {
-    return std::nullopt;
-  }
-  const Size size{arv_buffer_get_image_width(buffer), arv_buffer_get_image_height(buffer)};
-  const auto format = static_cast<PixelFormat>(arv_buffer_get_image_pixel_format(buffer));
-  const int padding = row_padding_bytes(buffer);
-  if (!is_valid_size(size.width, size.height) || bits_per_pixel(format) == 0 || padding < 0) {
-    return std::nullopt;
-  }
-
-  const std::size_t row = row_bytes(size.width, format);
-  const std::size_t pitch = row + static_cast<std::size_t>(padding);
-  // A stream within the process loses no bytes, and does not count them.
-  const std::size_t received = ARV_IS_FAKE_STREAM(stream_.get()) != FALSE
-                                   ? payload_bytes_
-                                   : std::min(received_bytes(buffer), payload_bytes_);
-  if (pitch * static_cast<std::size_t>(size.height - 1) + row > received) return std::nullopt;
-  return Layout{size, format, pitch};
+  auto& transport = *static_cast<Transport*>(self);
+  // A stream callback would come sooner, but can crash Aravis 0.8.29 to 0.8.33.
+  if (std::exchange(transport.wants_realtime_, false)) make_realtime(pthread_self());
+  transport.on_arrival_();
 }
 
 }  // namespace cugrab::detail

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cugrab/frame_matcher.hpp"
+
 namespace cugrab::app {
 
 enum class Exit {
@@ -14,22 +16,47 @@ enum class Exit {
   frames_missing = 3,
 };
 
-struct GrabOptions {
-  std::string camera;
+/// With several cameras, a value that starts with "N:" is for camera N alone.
+struct CameraOptions {
+  std::vector<std::string> names;
+  std::vector<std::string> files;
   std::vector<std::string> settings;
+  std::vector<std::string> triggers;
+  bool lenient = false;
+};
+
+struct GrabOptions {
+  CameraOptions cameras;
   std::optional<std::uint64_t> frames;
   std::optional<double> seconds;
   std::string pipeline = "sobel";
   std::optional<std::string> output;
-  std::string device = "auto";
+  std::vector<std::string> devices;
   std::string memory = "auto";
   std::size_t buffers = 8;
-  bool latest = false;
+  AcquisitionOptions acquisition;
+  std::optional<double> trigger_rate_hz;
+  std::optional<MatchBy> match;
+  MatchOptions matching;
   bool strict = false;
   bool json = false;
 };
 
+struct FeaturesOptions {
+  CameraOptions cameras;
+  std::vector<std::string> requests;
+  std::optional<std::string> save;
+  bool braces = false;
+  bool xml = false;
+  bool json = false;
+};
+
 struct ListOptions {
+  bool json = false;
+};
+
+struct DoctorOptions {
+  bool udev_rule = false;
   bool json = false;
 };
 
@@ -40,7 +67,9 @@ struct BenchOptions {
 };
 
 Exit grab(const GrabOptions& options);
+Exit features(const FeaturesOptions& options);
 Exit list(const ListOptions& options);
+Exit doctor(const DoctorOptions& options);
 Exit bench(const BenchOptions& options);
 
 }  // namespace cugrab::app

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <system_error>
 
 #include "cugrab/error.hpp"
@@ -61,6 +62,13 @@ void note(std::string_view lines) { replace_status(lines); }
 
 void complain(std::string_view message) { note(fmt::format("cugrab: {}\n", printable(message))); }
 
+void complain_in_lines(std::string_view message) {
+  std::string text = "cugrab: ";
+  std::istringstream lines{std::string(message)};
+  for (std::string line; std::getline(lines, line);) text += printable(line) + '\n';
+  note(text);
+}
+
 void show_status(std::string_view line) {
   winsize terminal{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
@@ -71,15 +79,14 @@ void show_status(std::string_view line) {
 
 void clear_status() { replace_status(""); }
 
-std::string describe(const Device& device) {
-  const DeviceInfo& info = device.info();
+std::string describe(const DeviceInfo& info) {
   return info.is_gpu ? fmt::format("{} ({})", info.id, info.name) : info.id;
 }
 
 Device open_and_announce(std::string_view name) {
   Device device = Device::open(name);
   if (!device.info().reason.empty()) {
-    note(fmt::format("Using {}: {}.\n", describe(device), device.info().reason));
+    note(fmt::format("Using {}: {}.\n", describe(device.info()), device.info().reason));
   }
   return device;
 }

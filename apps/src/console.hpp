@@ -22,13 +22,15 @@ void print_json(const nlohmann::ordered_json& value);
 
 void note(std::string_view lines);
 void complain(std::string_view message);
+/// For a message whose line breaks are its own.
+void complain_in_lines(std::string_view message);
 
 /// Redraws a line in place if standard error is a terminal. The next message erases it.
 void show_status(std::string_view line);
 void clear_status();
 
 /// Such as "cuda:0 (Orin)" or "cpu".
-[[nodiscard]] std::string describe(const Device& device);
+[[nodiscard]] std::string describe(const DeviceInfo& info);
 
 /// Opens a device and, if that was "auto", says which and why.
 [[nodiscard]] Device open_and_announce(std::string_view name);

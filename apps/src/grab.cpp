@@ -1,19 +1,18 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <exception>
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "commands.hpp"
+#include "camera_setup.hpp"
 #include "console.hpp"
-#include "cugrab/cugrab.hpp"
-#include "grab_report.hpp"
+#include "crew.hpp"
 #include "interrupt.hpp"
-#include "output_name.hpp"
-#include "save_queue.hpp"
-#include "stages.hpp"
+#include "lane.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -22,33 +21,25 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-std::optional<OutputName> parse_output(const GrabOptions& options) {
+std::optional<OutputName> parse_output(const GrabOptions& options, std::size_t camera) {
   if (!options.output) return std::nullopt;
-  OutputName name(*options.output);
-  if (name.is_standard_output() && options.json) {
+  OutputName name(*options.output, camera, camera_count(options.cameras));
+  if (!name.is_standard_output()) return name;
+  if (options.json) {
     throw InputError("'-o -' and --json both need standard output. Write the frames to a file.");
   }
-  if (name.is_standard_output() && isatty(STDOUT_FILENO) != 0) {
+  if (camera_count(options.cameras) > 1) {
+    throw InputError("'-o -' would mix several cameras' frames. Write them to files.");
+  }
+  if (isatty(STDOUT_FILENO) != 0) {
     throw InputError("'-o -' would print raw bytes on the terminal. Pipe them into a program.");
   }
   return name;
 }
 
-Camera open_camera(const GrabOptions& options) {
-  Camera camera = Camera::open(options.camera);
-  for (const std::string_view setting : options.settings) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string_view::npos) {
-      throw InputError(
-          fmt::format("--set takes NAME=VALUE, such as Width=640, not '{}'.", setting));
-    }
-    camera.set(setting.substr(0, equals), setting.substr(equals + 1));
-  }
-  return camera;
-}
-
 Until until(const GrabOptions& options) {
-  Until limits{options.frames, std::nullopt};
+  // With --match, -n counts sets.
+  Until limits{options.match ? std::nullopt : options.frames, std::nullopt};
   if (options.seconds) {
     limits.duration = std::chrono::ceil<std::chrono::nanoseconds>(Seconds(*options.seconds));
   }
@@ -60,130 +51,218 @@ class Grab {
  public:
   explicit Grab(const GrabOptions& options)
       : options_(options),
-        stages_(options.pipeline),
-        output_(parse_output(options)),
-        memory_(parse_memory(options.memory)),
-        camera_(open_camera(options)),
-        size_(camera_.size()),
-        frame_format_(camera_.format()),
-        result_format_(writable_format()),
-        stream_(open_and_announce(options.device)),
-        pool_(stream_.device(), camera_.flow_set_info(), options.buffers, memory_),
-        result_(std::in_place, stream_.device(), size_, result_format_),
-        report_{stream_.device(), pool_.memory(), pool_.size(), camera_.info().id, size_,
-                frame_format_,    options.output} {
-    if (output_ && (output_->is_numbered() || output_->is_standard_output())) {
-      queue_.emplace(*output_, stream_.device(), size_, result_format_);
+        count_(camera_count(options.cameras)),
+        acquisitions_(count_),
+        early_frames_(count_) {
+    for (std::size_t i = 0; i < count_; ++i)
+      lanes_.emplace_back(options, i, parse_output(options, i));
+    find_software_triggers();
+    require_matchable();
+    allocate();
+    warn_of_links();
+  }
+
+  /// Each camera has a thread, so that none waits for another. This one watches them.
+  [[nodiscard]] std::exception_ptr acquire(const Interrupt& interrupt) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      crew_.add_worker([this, i] { options_.match ? start_and_match(i) : start_and_process(i); });
     }
-  }
-
-  void acquire(const Interrupt& interrupt) {
-    Acquisition acquisition(
-        camera_, pool_, until(options_),
-        {Release::synchronize, options_.latest ? Queue::latest : Queue::ordered});
-    start_ = last_status_ = Clock::now();
-    while (!interrupt.requested() && !(queue_ && queue_->is_broken())) {
-      WaitResult next = acquisition.wait_for(50ms);
-      if (next.frame) process(std::move(next.frame));
-      update(acquisition.statistics());
-      if (next.status == WaitStatus::end) break;
+    bool triggering = false;
+    while (crew_.is_busy_after(20ms)) {
+      if (started_ == count_ && !std::exchange(triggering, true)) start_triggers();
+      if (interrupt.requested() || any_lane(&Lane::output_is_broken)) crew_.call_off();
+      if (crew_.is_called_off()) {
+        for (Lane& lane : lanes_) lane.finish();
+      }
+      show_progress();
     }
+    end_ = Clock::now();
+    std::exception_ptr failure = crew_.join();
+    for (Lane& lane : lanes_) lane.close();
+    warn_of_results(report());
+    return failure;
   }
 
-  /// Writes whatever is still to be written.
-  void save() {
-    if (queue_) return queue_->finish();
-    if (!output_ || results_ == 0) return;
-    report_.unsaved = 1;
-    write_image(output_->path(0), result_->host());
-    std::swap(report_.saved, report_.unsaved);
-  }
-
-  [[nodiscard]] const GrabReport& report() {
-    if (queue_) {
-      report_.saved = queue_->saved();
-      report_.unsaved = queue_->unsaved();
+  /// Returns the first failure, after every lane has had its turn.
+  [[nodiscard]] std::exception_ptr save() {
+    std::exception_ptr first;
+    for (Lane& lane : lanes_) {
+      const std::exception_ptr failure = failure_of([&] { lane.save(); });
+      if (!first) first = failure;
     }
-    return report_;
+    return first;
   }
 
-  [[nodiscard]] bool reader_has_gone() { return queue_ && queue_->reader_has_gone(); }
+  [[nodiscard]] GrabReport report() {
+    GrabReport report{0, options_.match ? std::optional(sets_.load()) : std::nullopt, {}};
+    const Clock::time_point end = end_.value_or(Clock::now());
+    for (Lane& lane : lanes_) {
+      const CameraReport& camera = report.cameras.emplace_back(lane.report());
+      report.seconds = std::max(report.seconds, Seconds(end - camera.start.value_or(end)).count());
+    }
+    return report;
+  }
+
+  [[nodiscard]] bool any_lane(bool (Lane::*question)()) {
+    return std::any_of(lanes_.begin(), lanes_.end(), std::mem_fn(question));
+  }
 
  private:
-  [[nodiscard]] PixelFormat writable_format() const {
-    const PixelFormat format = stages_.output_format(frame_format_);
-    if (output_ && !output_->is_standard_output()) require_writable(output_->path(0), format);
-    return format;
-  }
-
-  void process(Frame frame) {
-    const Clock::time_point arrival = frame.info().arrival;
-    stages_.run(frame.on(stream_), result_, output_.has_value(), stream_);
-    frame.release();
-
-    const Clock::time_point done = Clock::now();
-    report_.latency.add(done - arrival);
-    if (results_ == 0) first_result_ = done;
-    report_.fps = results_ == 0
-                      ? 1 / Seconds(done - start_).count()
-                      : static_cast<double>(results_) / Seconds(done - first_result_).count();
-    if (queue_) queue_->submit(result_, results_, !camera_.is_live());
-    ++results_;
-  }
-
-  void update(const Statistics& statistics) {
-    const Clock::time_point now = Clock::now();
-    report_.frames = statistics;
-    report_.seconds = Seconds(now - start_).count();
-    if (statistics.incomplete > 0 && !std::exchange(warned_of_incomplete_, true)) {
-      complain(
-          "warning: frames are arriving incomplete. For a GigE camera, raise net.core.rmem_max, "
-          "check the MTU and the cable, or lower the rate.");
+  void find_software_triggers() {
+    for (std::size_t i = 0; i < count_; ++i) {
+      Camera& camera = lanes_[i].camera();
+      const bool asked =
+          options_.trigger_rate_hz || !values_for(options_.cameras.triggers, i, count_).empty();
+      if (asked && camera.has_feature("TriggerMode") && camera.get("TriggerMode") == "On" &&
+          camera.get("TriggerSource") == "Software") {
+        triggered_.push_back(&camera);
+      }
     }
-    if (queue_ && queue_->unsaved() > 0 && !queue_->is_broken() &&
+    if (options_.trigger_rate_hz && triggered_.empty()) {
+      throw InputError("--trigger-rate paces the software trigger. Add --trigger Software.");
+    }
+  }
+
+  void require_matchable() {
+    if (!options_.match) return;
+    if (count_ < 2) throw InputError("--match needs several cameras. Give -c for each.");
+    for (Lane& lane : lanes_) {
+      if (lane.camera().is_live()) continue;
+      throw InputError(
+          fmt::format("--match needs live cameras, and '{}' has no clock. Show it on "
+                      "-c sim with --set SimImages=PATH.",
+                      lane.camera().info().id));
+    }
+  }
+
+  void allocate() {
+    std::map<std::string, Device> devices;
+    for (std::size_t i = 0; i < count_; ++i) {
+      const std::vector<std::string> chosen = values_for(options_.devices, i, count_);
+      const std::string name = chosen.empty() ? "auto" : chosen.back();
+      if (devices.count(name) == 0) devices.emplace(name, open_and_announce(name));
+      lanes_[i].allocate(devices.at(name));
+    }
+  }
+
+  void warn_of_links() {
+    std::vector<const Camera*> cameras;
+    for (Lane& lane : lanes_) cameras.push_back(&lane.camera());
+    link_warnings_ = link_warnings(cameras);
+    for (const std::string& warning : link_warnings_) complain("warning: " + warning);
+  }
+
+  Acquisition& start(std::size_t index) {
+    AcquisitionOptions options = options_.acquisition;
+    options.on_event = [this, index](const CameraEvent& event) {
+      if (std::count(link_warnings_.begin(), link_warnings_.end(), event.message) > 0) return;
+      complain(fmt::format(
+          "{}{}{}", count_ > 1 ? fmt::format("[{}] ", index) : "",
+          event.kind == CameraEvent::Kind::reconnected ? "" : "warning: ", event.message));
+    };
+    Acquisition& acquisition = lanes_[index].start(until(options_), options);
+    acquisitions_[index] = &acquisition;
+    ++started_;
+    return acquisition;
+  }
+
+  void start_and_process(std::size_t index) {
+    Acquisition& acquisition = start(index);
+    while (Frame frame = acquisition.next()) {
+      lanes_[index].enqueue(frame);
+      lanes_[index].complete(std::move(frame));
+    }
+  }
+
+  /// Until the last camera has started, the others' frames can have no partners. Then the last
+  /// thread to get here does the matching.
+  void start_and_match(std::size_t index) {
+    Acquisition& acquisition = start(index);
+    while (started_ < count_ && !crew_.is_called_off()) {
+      const WaitStatus status = acquisition.wait_for(1ms).status;
+      if (status == WaitStatus::end) return;
+      if (status == WaitStatus::frame) lanes_[index].set_unmatched(++early_frames_[index]);
+    }
+    if (++ready_to_match_ == count_) match();
+  }
+
+  void match() {
+    MatchOptions options = options_.matching;
+    options.by = *options_.match;
+    FrameMatcher matcher(acquisitions_, options);
+    std::vector<Frame> set;
+    for (WaitStatus status{}; status != WaitStatus::end && sets_ != options_.frames;) {
+      status = matcher.wait_for(100ms, set);
+      for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].enqueue(set[i]);
+      for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].complete(std::move(set[i]));
+      sets_ += set.empty() ? 0 : 1;
+      for (std::size_t i = 0; i < count_; ++i) {
+        lanes_[i].set_unmatched(early_frames_[i] + matcher.unmatched(i));
+      }
+    }
+  }
+
+  /// All keep to one timetable, each on its own thread, since a camera that has vanished blocks.
+  void start_triggers() {
+    const auto period =
+        std::chrono::ceil<Clock::duration>(Seconds(1 / options_.trigger_rate_hz.value_or(10)));
+    const Clock::time_point first = Clock::now() + 10ms;
+    for (Camera* camera : triggered_) {
+      crew_.add_helper([this, camera, first, period] {
+        for (Clock::time_point due = first; crew_.sleep_until(due);
+             due += ((Clock::now() - due) / period + 1) * period) {
+          try {
+            camera->trigger();
+          } catch (const CameraError&) {
+            continue;  // Its acquisition reports that, and brings it back.
+          }
+        }
+      });
+    }
+  }
+
+  void show_progress() {
+    if (Clock::now() < next_status_) return;
+    next_status_ = Clock::now() + 200ms;
+    const GrabReport now = report();
+    warn_of_results(now);
+    if (isatty(STDERR_FILENO) != 0) show_status(status_line(now));
+  }
+
+  void warn_of_results(const GrabReport& report) {
+    const CameraReport all = report.total();
+    if (all.unsaved > 0 && !any_lane(&Lane::output_is_broken) &&
         !std::exchange(warned_of_unsaved_, true)) {
       complain(
           "warning: the output cannot keep up, so some frames go unsaved. Write .pgm or .raw, or "
           "lower the rate.");
     }
-    if (on_terminal_ && now - last_status_ >= 200ms) {
-      show_status(status_line(report()));
-      last_status_ = now;
+    if (report.sets == 0U && started_ == count_ && all.unmatched > 20 * count_ &&
+        !std::exchange(warned_of_unmatched_, true)) {
+      complain(
+          "warning: no frames match. Give the cameras a common trigger, or raise "
+          "--match-tolerance.");
     }
   }
 
   const GrabOptions& options_;
-  Stages stages_;
-  std::optional<OutputName> output_;
-  Memory memory_;
-  Camera camera_;
-  Size size_;
-  PixelFormat frame_format_;
-  PixelFormat result_format_;
-  Stream stream_;
-  FlowSetPool pool_;
-  std::optional<Image> result_;
-  std::optional<SaveQueue> queue_;
-  GrabReport report_;
+  std::size_t count_;
+  std::vector<std::string> link_warnings_;
+  std::deque<Lane> lanes_;
+  std::vector<Camera*> triggered_;
 
-  std::uint64_t results_ = 0;
-  Clock::time_point start_;
-  Clock::time_point first_result_;
-  Clock::time_point last_status_;
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool warned_of_incomplete_ = false;
+  std::vector<Acquisition*> acquisitions_;
+  std::vector<std::uint64_t> early_frames_;
+  std::atomic<std::size_t> started_{0};
+  std::atomic<std::size_t> ready_to_match_{0};
+  std::atomic<std::uint64_t> sets_{0};
+
+  std::optional<Clock::time_point> end_;
+  Clock::time_point next_status_ = Clock::now() + 200ms;
   bool warned_of_unsaved_ = false;
+  bool warned_of_unmatched_ = false;
+  Crew crew_;
 };
-
-template <class Action>
-std::exception_ptr failure_of(const Action& action) {
-  try {
-    action();
-    return nullptr;
-  } catch (...) {
-    return std::current_exception();
-  }
-}
 
 }  // namespace
 
@@ -192,14 +271,15 @@ Exit grab(const GrabOptions& options) {
   Grab run(options);
 
   // What came before a failure is still saved and reported.
-  const std::exception_ptr acquire_failure = failure_of([&] { run.acquire(interrupt); });
-  const std::exception_ptr save_failure = failure_of([&] { run.save(); });
+  const std::exception_ptr acquire_failure = run.acquire(interrupt);
+  const std::exception_ptr save_failure = run.save();
   const std::exception_ptr failure = acquire_failure ? acquire_failure : save_failure;
   clear_status();
-  if (run.reader_has_gone()) return Exit::done;
+  if (run.any_lane(&Lane::reader_has_gone)) return Exit::done;
 
-  const GrabReport& report = run.report();
-  if (failure && report.frames.delivered == 0) std::rethrow_exception(failure);
+  const GrabReport report = run.report();
+  const CameraReport all = report.total();
+  if (failure && all.frames.delivered == 0) std::rethrow_exception(failure);
   if (options.json) {
     print_json(as_json(report));
   } else {
@@ -207,7 +287,9 @@ Exit grab(const GrabOptions& options) {
   }
   if (failure) std::rethrow_exception(failure);
 
-  const bool missing = report.frames.lost + report.frames.incomplete + report.unsaved > 0;
+  // Nobody knows how many frames a camera would have sent while it was away.
+  const bool missing =
+      all.frames.lost + all.frames.incomplete + all.unsaved + all.frames.reconnects > 0;
   return options.strict && missing ? Exit::frames_missing : Exit::done;
 }
 

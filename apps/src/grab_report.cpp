@@ -10,77 +10,120 @@
 namespace cugrab::app {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 std::string duration_text(double microseconds) {
   return microseconds < 1000 ? fmt::format("{:.0f} us", microseconds)
                              : fmt::format("{:.1f} ms", microseconds / 1000);
 }
 
-std::string losses(const GrabReport& report) {
+std::string losses(const CameraReport& camera) {
   std::string text =
-      fmt::format("{} lost, {} incomplete", report.frames.lost, report.frames.incomplete);
-  if (report.frames.skipped > 0) text += fmt::format(", {} skipped", report.frames.skipped);
-  if (report.unsaved > 0) text += fmt::format(", {} unsaved", report.unsaved);
+      fmt::format("{} lost, {} incomplete", camera.frames.lost, camera.frames.incomplete);
+  const auto add = [&](std::uint64_t count, const char* what) {
+    if (count > 0) text += fmt::format(", {} {}", count, what);
+  };
+  add(camera.frames.skipped, "skipped");
+  add(camera.unmatched, "unmatched");
+  add(camera.unsaved, "unsaved");
+  add(camera.frames.reconnects, camera.frames.reconnects == 1 ? "reconnect" : "reconnects");
+  return text;
+}
+
+std::string summary(const CameraReport& camera, double seconds) {
+  std::string text = fmt::format(
+      "Camera   {}, {} {}\n"
+      "Device   {}, {} buffers of {} memory\n"
+      "Frames   {} delivered in {:.2f} s ({:.1f} fps), {}\n",
+      printable(camera.id), to_string(camera.size), to_string(camera.format),
+      describe(camera.device), camera.buffers, to_string(camera.memory), camera.frames.delivered,
+      seconds, camera.fps, losses(camera));
+  if (camera.frames.delivered > camera.unmatched) {
+    text += fmt::format("Latency  {} median, {} at 99%, {} at most\n",
+                        duration_text(camera.latency.percentile_us(0.5)),
+                        duration_text(camera.latency.percentile_us(0.99)),
+                        duration_text(camera.latency.max_us()));
+  }
+  if (camera.output) {
+    text += fmt::format("Saved    {} frame{} to {}\n", camera.saved, camera.saved == 1 ? "" : "s",
+                        *camera.output == "-" ? "standard output" : printable(*camera.output));
+  }
   return text;
 }
 
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
+Json as_json(const CameraReport& camera) {
+  return {
+      {"id", camera.id},
+      {"width", camera.size.width},
+      {"height", camera.size.height},
+      {"format", to_string(camera.format)},
+      {"device", camera.device.id},
+      {"memory", std::string(to_string(camera.memory))},
+      {"sent", camera.frames.sent},
+      {"delivered", camera.frames.delivered},
+      {"lost", camera.frames.lost},
+      {"incomplete", camera.frames.incomplete},
+      {"skipped", camera.frames.skipped},
+      {"unmatched", camera.unmatched},
+      {"saved", camera.saved},
+      {"unsaved", camera.unsaved},
+      {"reconnects", camera.frames.reconnects},
+      {"fps", rounded(camera.fps)},
+      {"latency_us",
+       {{"p50", rounded(camera.latency.percentile_us(0.5))},
+        {"p99", rounded(camera.latency.percentile_us(0.99))},
+        {"max", rounded(camera.latency.max_us())}}},
+  };
+}
+
 }  // namespace
 
+CameraReport GrabReport::total() const {
+  CameraReport all;
+  for (const CameraReport& camera : cameras) {
+    for (const auto count :
+         {&Statistics::sent, &Statistics::delivered, &Statistics::lost, &Statistics::incomplete,
+          &Statistics::skipped, &Statistics::waiting, &Statistics::reconnects}) {
+      all.frames.*count += camera.frames.*count;
+    }
+    all.fps += camera.fps;
+    all.unmatched += camera.unmatched;
+    all.saved += camera.saved;
+    all.unsaved += camera.unsaved;
+    all.latency.add(camera.latency);
+  }
+  return all;
+}
+
 std::string status_line(const GrabReport& report) {
+  const CameraReport all = report.total();
   return fmt::format("{:.1f} s  {} frames  {:.1f} fps  {}  latency {}", report.seconds,
-                     report.frames.delivered, report.fps, losses(report),
-                     duration_text(report.latency.percentile_us(0.5)));
+                     all.frames.delivered, all.fps, losses(all),
+                     duration_text(all.latency.percentile_us(0.5)));
 }
 
 std::string summary(const GrabReport& report) {
-  std::string text = fmt::format(
-      "Camera   {}, {} {}\n"
-      "Device   {}, {} buffers of {} memory\n"
-      "Frames   {} delivered in {:.2f} s ({:.1f} fps), {}\n",
-      printable(report.camera), to_string(report.size), to_string(report.format),
-      describe(report.device), report.buffers, to_string(report.memory), report.frames.delivered,
-      report.seconds, report.fps, losses(report));
-  if (report.frames.delivered > 0) {
-    text += fmt::format("Latency  {} median, {} at 99%, {} at most\n",
-                        duration_text(report.latency.percentile_us(0.5)),
-                        duration_text(report.latency.percentile_us(0.99)),
-                        duration_text(report.latency.max_us()));
+  std::string text;
+  for (const CameraReport& camera : report.cameras) {
+    text += (text.empty() ? "" : "\n") + summary(camera, report.seconds);
   }
-  if (report.output) {
-    text += fmt::format("Saved    {} frame{} to {}\n", report.saved, report.saved == 1 ? "" : "s",
-                        *report.output == "-" ? "standard output" : printable(*report.output));
-  }
-  return text;
+  return report.sets ? fmt::format("{}\nSets     {} matched\n", text, *report.sets) : text;
 }
 
-nlohmann::ordered_json as_json(const GrabReport& report) {
-  const nlohmann::ordered_json camera{
-      {"id", report.camera},
-      {"width", report.size.width},
-      {"height", report.size.height},
-      {"format", to_string(report.format)},
-      {"delivered", report.frames.delivered},
-      {"lost", report.frames.lost},
-      {"incomplete", report.frames.incomplete},
-      {"skipped", report.frames.skipped},
-      {"saved", report.saved},
-      {"unsaved", report.unsaved},
-      {"reconnects", report.reconnects},
-      {"fps", rounded(report.fps)},
-      {"latency_us",
-       {{"p50", rounded(report.latency.percentile_us(0.5))},
-        {"p99", rounded(report.latency.percentile_us(0.99))},
-        {"max", rounded(report.latency.max_us())}}},
-  };
-  return {
-      {"device", report.device.info().id},
-      {"device_name", report.device.info().name},
-      {"memory", std::string(to_string(report.memory))},
-      {"buffers", report.buffers},
+Json as_json(const GrabReport& report) {
+  const CameraReport& first = report.cameras.front();
+  Json result{
+      {"device", first.device.id},
+      {"device_name", first.device.name},
+      {"memory", std::string(to_string(first.memory))},
+      {"buffers", first.buffers},
       {"seconds", rounded(report.seconds)},
-      {"cameras", nlohmann::ordered_json::array({camera})},
   };
+  if (report.sets) result["sets"] = *report.sets;
+  for (const CameraReport& camera : report.cameras) result["cameras"].push_back(as_json(camera));
+  return result;
 }
 
 }  // namespace cugrab::app

@@ -4,29 +4,39 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cugrab/acquisition.hpp"
 #include "latency.hpp"
 
 namespace cugrab::app {
 
-/// What a run of `cugrab grab` has done so far.
-struct GrabReport {
-  Device device;
-  Memory memory{};
-  std::size_t buffers = 0;
-  std::string camera;
+struct CameraReport {
+  std::string id;
   Size size;
   PixelFormat format{};
+  DeviceInfo device;
+  Memory memory{};
+  std::size_t buffers = 0;
   std::optional<std::string> output;
 
-  double seconds = 0;
+  std::optional<std::chrono::steady_clock::time_point> start;
   double fps = 0;
-  Statistics frames{};
-  std::uint64_t reconnects = 0;
+  Statistics frames;
+  std::uint64_t unmatched = 0;
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
-  LatencyHistogram latency{};
+  LatencyHistogram latency;
+};
+
+/// What a run of `cugrab grab` has done so far.
+struct GrabReport {
+  double seconds = 0;
+  std::optional<std::uint64_t> sets;  ///< With --match.
+  std::vector<CameraReport> cameras;
+
+  /// The counts, rates and latencies of all cameras together.
+  [[nodiscard]] CameraReport total() const;
 };
 
 [[nodiscard]] std::string status_line(const GrabReport& report);

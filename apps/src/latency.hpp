@@ -19,6 +19,12 @@ class LatencyHistogram {
     max_us_ = std::max(max_us_, microseconds);
   }
 
+  void add(const LatencyHistogram& other) {
+    for (std::size_t bin = 0; bin < counts_.size(); ++bin) counts_[bin] += other.counts_[bin];
+    total_ += other.total_;
+    max_us_ = std::max(max_us_, other.max_us_);
+  }
+
   /// The smallest latency that `fraction` of them do not exceed; 0 if there are none.
   [[nodiscard]] double percentile_us(double fraction) const {
     const double rank = std::ceil(fraction * static_cast<double>(total_));

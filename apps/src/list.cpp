@@ -14,9 +14,11 @@ namespace {
 std::string table(const std::vector<CameraInfo>& cameras) {
   constexpr std::size_t columns = 5;
   std::vector<std::array<std::string, columns>> rows{
-      {"ID", "SERIAL", "MODEL", "TRANSPORT", "ADDRESS"}};
+      {"ID", "SERIAL", "MODEL", "TRANSPORT", "LINK"}};
   for (const CameraInfo& camera : cameras) {
-    rows.push_back({camera.id, camera.serial, camera.model, camera.transport, camera.address});
+    rows.push_back({camera.id, camera.serial, camera.model, camera.transport,
+                    camera.link_speed_mbps > 0 ? fmt::format("{} Mbit/s", camera.link_speed_mbps)
+                                               : camera.address});
   }
   std::array<std::size_t, columns> widths{};
   for (const auto& row : rows) {
@@ -45,13 +47,18 @@ Exit list(const ListOptions& options) {
                          {"model", camera.model},
                          {"serial", camera.serial},
                          {"transport", camera.transport},
-                         {"address", camera.address}});
+                         {"address", camera.address},
+                         {"link_speed_mbps", camera.link_speed_mbps},
+                         {"problem", camera.problem}});
     }
     print_json(entries);
   } else if (cameras.empty()) {
     note("No camera found. Without one, try: cugrab grab -c sim\n");
   } else {
     print_result(table(cameras));
+  }
+  for (const CameraInfo& camera : cameras) {
+    if (!camera.problem.empty()) complain("warning: " + camera.problem);
   }
   return Exit::done;
 }

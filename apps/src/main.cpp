@@ -1,90 +1,135 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
 #include <csignal>
-#include <cstdlib>
 #include <exception>
 #include <new>
 
+#include "arguments.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "cugrab/error.hpp"
 
 namespace cugrab::app {
 namespace {
 
-// CLI11's own conversions would read 010 as eight and let "nan" through.
-std::uint64_t parse_count(const char* option, const std::string& text) {
-  std::uint64_t count = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, count);
-  if (error == std::errc{} && stop == end && count > 0) return count;
-  throw InputError(fmt::format("{} takes a whole number from 1 up, not '{}'.", option, text));
-}
-
-double parse_seconds(const std::string& text) {
-  char* end = nullptr;
-  const double seconds = std::strtod(text.c_str(), &end);
-  if (*end == '\0' && seconds > 0 && seconds <= 1e9) return seconds;
-  throw InputError(
-      fmt::format("--seconds takes a number above 0 and up to 1e9, such as 2.5, not '{}'.", text));
-}
-
 template <class Handler>
-void add_parsed(CLI::App& command, const char* names, const char* value, const char* help,
-                Handler handler) {
-  command.add_option_function<std::string>(names, handler, help)->type_name(value);
+CLI::Option* add_parsed(CLI::App& command, const char* names, const char* value, const char* help,
+                        Handler handler) {
+  return command.add_option_function<std::string>(names, handler, help)->type_name(value);
 }
 
-void add_device(CLI::App& command, std::string& device) {
-  command.add_option("--device", device, "auto (default), cpu, cuda or cuda:N")->type_name("NAME");
+/// Takes one value each time that it is given.
+void add_repeatable(CLI::App& command, const char* names, const char* value, const char* help,
+                    std::vector<std::string>& values) {
+  command.add_option(names, values, help)->type_name(value)->allow_extra_args(false);
 }
 
-void add_json(CLI::App& command, bool& json) {
-  command.add_flag("--json", json, "Print the result as one JSON value");
+CLI::Option* add_json(CLI::App& command, bool& json) {
+  return command.add_flag("--json", json, "Print the result as one JSON value");
+}
+
+constexpr const char* camera_help =
+    "A serial number, name or IP address; sim; sim-gige; file:PATH.\n"
+    "Default: the only camera connected";
+constexpr const char* device_help = "auto (default), cpu, cuda or cuda:N";
+
+void add_cameras(CLI::App& command, CameraOptions& options) {
+  add_repeatable(command, "-c,--camera", "CAMERA", camera_help, options.names);
+  add_repeatable(command, "--load", "FILE", "Apply a .pfs settings file, before any --set",
+                 options.files);
+  command.add_flag("--lenient", options.lenient, "Warn of a file's bad lines, and apply the rest");
+  add_repeatable(command, "--set", "NAME=VALUE",
+                 "Set a GenICam feature; repeatable, applied in order", options.settings);
+}
+
+void add_timing(CLI::App& command, GrabOptions& options) {
+  add_parsed(command, "-n,--frames", "N", "Stop after N frames or sets; a file loops to reach them",
+             [&](const std::string& text) { options.frames = parse_count("--frames", text); });
+  add_parsed(command, "--seconds", "S", "Stop after S seconds",
+             [&](const std::string& text) { options.seconds = parse_amount("--seconds", text); });
+  add_repeatable(command, "--trigger", "SOURCE", "Software, an input such as Line1, or Off",
+                 options.cameras.triggers);
+  add_parsed(command, "--trigger-rate", "HZ", "How often the software trigger fires (default 10)",
+             [&](const std::string& text) {
+               options.trigger_rate_hz = std::max(1e-6, parse_amount("--trigger-rate", text));
+             });
+  CLI::Option* match = add_parsed(
+      command, "--match", "BY", "Process only sets with a frame from each camera: time or count",
+      [&](const std::string& text) {
+        options.match = parse_choice<MatchBy>("--match", text, {"time", "count"});
+      });
+  add_parsed(
+      command, "--match-tolerance", "MS", "How far apart a set's frames may be (default 5)",
+      [&](const std::string& text) {
+        options.matching.tolerance = std::chrono::ceil<std::chrono::nanoseconds>(
+            std::chrono::duration<double, std::milli>(parse_amount("--match-tolerance", text)));
+      })
+      ->needs(match);
+  command
+      .add_flag("--synchronized-clocks", options.matching.synchronized_clocks,
+                "The cameras share a clock, as with PTP")
+      ->needs(match);
+}
+
+void add_transport(CLI::App& command, AcquisitionOptions& options) {
+  add_parsed(command, "--queue", "POLICY", "ordered (default), or latest to skip waiting frames",
+             [&](const std::string& text) {
+               options.queue = parse_choice<Queue>("--queue", text, {"ordered", "latest"});
+             });
+  command.add_flag_callback(
+      "--no-reconnect", [&] { options.reconnect = false; }, "Fail when a camera vanishes");
+  command.add_flag("--realtime", options.realtime, "Receive with real-time priority");
+  command.add_flag("--packet-socket", options.packet_socket,
+                   "Receive GigE through a packet socket");
+  add_parsed(
+      command, "--usb-mode", "MODE", "auto (default), sync or async", [&](const std::string& text) {
+        options.usb_mode = parse_choice<UsbMode>("--usb-mode", text, {"auto", "sync", "async"});
+      });
 }
 
 CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   CLI::App& command = *app.add_subcommand("grab", "Acquire, process and save frames");
-  command
-      .add_option("-c,--camera", options.camera,
-                  "A serial number, name or IP address; sim; sim-gige; file:PATH.\n"
-                  "Default: the only camera connected")
-      ->type_name("CAMERA");
-  command
-      .add_option("--set", options.settings, "Set a GenICam feature; repeatable, applied in order")
-      ->type_name("NAME=VALUE");
-  add_parsed(command, "-n,--frames", "N", "Stop after N frames; a file loops to reach them",
-             [&](const std::string& text) { options.frames = parse_count("--frames", text); });
-  add_parsed(command, "--seconds", "S", "Stop after S seconds",
-             [&](const std::string& text) { options.seconds = parse_seconds(text); });
+  add_cameras(command, options.cameras);
+  add_timing(command, options);
   command
       .add_option("-p,--pipeline", options.pipeline,
                   "Stages joined by |: sobel [norm=l1|l2] (default), gray, none")
       ->type_name("STAGES");
   add_parsed(command, "-o,--output", "FILE",
              "A .png, .pgm, .ppm, .npy or .raw file, or - for raw bytes on standard output.\n"
-             "%04d numbers the frames; without it the file gets the last one",
+             "%04d numbers the frames; without it the file gets the last one. %c is the camera",
              [&](const std::string& text) { options.output = text; });
-  add_device(command, options.device);
+  add_repeatable(command, "--device", "NAME", device_help, options.devices);
   command
       .add_option("--memory", options.memory,
                   "auto (default), mapped, write-combined, registered, managed, staged or host")
       ->type_name("KIND");
-  add_parsed(command, "--buffers", "N", "Buffers in the pool (default 8)",
+  add_parsed(command, "--buffers", "N", "Buffers in each camera's pool (default 8)",
              [&](const std::string& text) { options.buffers = parse_count("--buffers", text); });
-  add_parsed(command, "--queue", "POLICY", "ordered (default), or latest to skip waiting frames",
-             [&](const std::string& text) {
-               options.latest = text == "latest";
-               if (options.latest || text == "ordered") return;
-               throw InputError(fmt::format("--queue takes ordered or latest, not '{}'.", text));
-             });
+  add_transport(command, options.acquisition);
   command.add_flag("--strict", options.strict,
-                   "Exit with 3 if a frame was lost, incomplete or unsaved");
+                   "Exit with 3 if a frame was lost, incomplete or unsaved, or a camera vanished");
   add_json(command, options.json);
-  command.footer("Example: cugrab grab -c sim --set Width=1920 -n 100 -o edges/%04d.png");
+  command.footer(
+      "Repeat -c for several cameras, numbered from 0. A value of --load, --set, --trigger or\n"
+      "--device that starts with N: is for camera N alone.\n\n"
+      "Example: cugrab grab -c sim --set Width=1920 -n 100 -o edges/%04d.png");
+  return &command;
+}
+
+CLI::App* add_features(CLI::App& app, FeaturesOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("features", "Show, set, load or save a camera's features");
+  command.add_option("features", options.requests, "What to show or set; default: the whole tree")
+      ->type_name("NAME[=VALUE]");
+  add_cameras(command, options.cameras);
+  CLI::Option* save = add_parsed(command, "--save", "FILE", "Write the settings to a .pfs file",
+                                 [&](const std::string& text) { options.save = text; });
+  command.add_flag("--braces", options.braces, "Save selectors in braces (file version 3.5)")
+      ->needs(save);
+  command.add_flag("--xml", options.xml, "Print the camera's GenICam description")
+      ->excludes(add_json(command, options.json));
+  command.footer("Example: cugrab features -c sim ExposureTime=2000 Gain --save line3.pfs");
   return &command;
 }
 
@@ -100,9 +145,23 @@ Exit run(int argc, char** argv) {
   CLI::App* list_command = app.add_subcommand("list", "Show the cameras on the network and on USB");
   add_json(*list_command, list_options.json);
 
+  FeaturesOptions features_options;
+  const CLI::App* features_command = add_features(app, features_options);
+
+  std::string camera_to_reset;
+  CLI::App* reset_command = app.add_subcommand("reset", "Restart a camera");
+  reset_command->add_option("-c,--camera", camera_to_reset, camera_help)->type_name("CAMERA");
+
+  DoctorOptions doctor_options;
+  CLI::App* doctor_command =
+      app.add_subcommand("doctor", "Check this machine and say how to fix it");
+  doctor_command
+      ->add_flag("--udev-rule", doctor_options.udev_rule, "Print the rule for USB3 Vision cameras")
+      ->excludes(add_json(*doctor_command, doctor_options.json));
+
   BenchOptions bench_options;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure this machine against baselines");
-  add_device(*bench_command, bench_options.device);
+  bench_command->add_option("--device", bench_options.device, device_help)->type_name("NAME");
   bench_command->add_flag("--quick", bench_options.quick, "Take few samples, for a rough look");
   add_json(*bench_command, bench_options.json);
 
@@ -118,13 +177,24 @@ Exit run(int argc, char** argv) {
   }
   if (*grab_command) return grab(grab_options);
   if (*list_command) return list(list_options);
+  if (*features_command) return features(features_options);
+  if (*doctor_command) return doctor(doctor_options);
   if (*bench_command) return bench(bench_options);
-  throw InputError("name a command: grab, list or bench. See 'cugrab --help'.");
+  if (!*reset_command) {
+    throw InputError(
+        "name a command: grab, list, features, reset, doctor or bench. See 'cugrab --help'.");
+  }
+  reset_camera(camera_to_reset);
+  note("The camera is restarting.\n");
+  return Exit::done;
 }
 
 Exit run_and_report(int argc, char** argv) {
   try {
     return run(argc, argv);
+  } catch (const SettingsError& error) {
+    complain_in_lines(error.what());
+    return Exit::bad_input;
   } catch (const InputError& error) {
     complain(error.what());
     return Exit::bad_input;

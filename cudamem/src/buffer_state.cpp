@@ -13,6 +13,11 @@ namespace {
 /// Room for this many streams is set aside, so that a frame loop does not allocate.
 constexpr std::size_t usual_streams = 4;
 
+ImageView view_of(void* base, const Layout& layout, Memory memory) {
+  return {static_cast<std::uint8_t*>(base) + layout.offset, layout.size, layout.format,
+          layout.pitch, memory};
+}
+
 }  // namespace
 
 BufferState::BufferState(Device device, Memory memory, std::size_t size, Region region,
@@ -111,12 +116,11 @@ ImageView BufferState::on(Stream& stream, Access access, const Layout& layout) {
 }
 
 ImageView BufferState::host(Access access, const Layout& layout) {
-  return {host(access), layout.size, layout.format, layout.pitch, Memory::host};
+  return view_of(host(access), layout, Memory::host);
 }
 
 ImageView BufferState::peek(const Layout& layout) const {
-  return {device_pointer(), layout.size, layout.format, layout.pitch,
-          has_twin() ? Memory::device : memory_};
+  return view_of(device_pointer(), layout, has_twin() ? Memory::device : memory_);
 }
 
 void BufferState::begin_handback() {

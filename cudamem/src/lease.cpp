@@ -7,11 +7,12 @@
 
 namespace cugrab {
 
-Lease::Lease(std::shared_ptr<detail::Loan> loan) noexcept : loan_(std::move(loan)) {
+Lease::Lease(std::shared_ptr<detail::Loan> loan, std::size_t part) noexcept
+    : loan_(std::move(loan)), part_(part) {
   if (loan_) loan_->add_holder();
 }
 
-Lease::Lease(const Lease& other) noexcept : Lease(other.loan_) {}
+Lease::Lease(const Lease& other) noexcept : Lease(other.loan_, other.part_) {}
 
 Lease& Lease::operator=(const Lease& other) noexcept {
   if (this != &other) *this = Lease(other);
@@ -22,6 +23,7 @@ Lease& Lease::operator=(Lease&& other) noexcept {
   if (this != &other) {
     release();
     loan_ = std::move(other.loan_);
+    part_ = other.part_;
   }
   return *this;
 }
@@ -35,14 +37,16 @@ detail::Loan& Lease::loan() const {
   return *loan_;
 }
 
-Size Lease::size() const { return loan().layout().size; }
+Size Lease::size() const { return loan().layout(part_).size; }
 
-PixelFormat Lease::format() const { return loan().layout().format; }
+PixelFormat Lease::format() const { return loan().layout(part_).format; }
 
 ImageView Lease::on(Stream& stream) const& {
-  return loan().buffer().on(stream, Access::read, loan().layout());
+  return loan().buffer(part_).on(stream, Access::read, loan().layout(part_));
 }
 
-ImageView Lease::host() const& { return loan().buffer().host(Access::read, loan().layout()); }
+ImageView Lease::host() const& {
+  return loan().buffer(part_).host(Access::read, loan().layout(part_));
+}
 
 }  // namespace cugrab

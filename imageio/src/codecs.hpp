@@ -5,8 +5,8 @@
 #include "cugrab/image_view.hpp"
 #include "cugrab/internal/image_probe.hpp"
 #include "cugrab/internal/immovable.hpp"
-#include "input_file.hpp"
-#include "output_file.hpp"
+#include "cugrab/internal/input_file.hpp"
+#include "cugrab/internal/output_file.hpp"
 
 namespace cugrab::detail {
 

@@ -1,4 +1,4 @@
-#include "input_file.hpp"
+#include "cugrab/internal/input_file.hpp"
 
 #include <fmt/format.h>
 

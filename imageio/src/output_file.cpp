@@ -1,4 +1,4 @@
-#include "output_file.hpp"
+#include "cugrab/internal/output_file.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -2,8 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "cugrab/camera.hpp"
 #include "cugrab/flow_set_pool.hpp"
@@ -12,7 +14,7 @@
 namespace cugrab {
 
 namespace detail {
-class Session;
+class Supervisor;
 }
 
 /// When an acquisition ends by itself: at the first limit reached. Files loop to reach a limit, and
@@ -37,19 +39,55 @@ enum class Release {
 /// What happens to frames that the consumer has not taken yet.
 enum class Queue {
   ordered,  ///< They wait, oldest first. When the pool runs out, new frames are lost.
-  latest,   ///< A newer one replaces them, and they count as skipped. Files are always ordered.
+  /// A newer one replaces them, and they count as skipped. It needs three buffers: one to hold, one
+  /// to wait and one to fill. Files are always ordered.
+  latest,
+};
+
+/// How Aravis reads a USB3 Vision camera.
+enum class UsbMode { automatic, synchronous, asynchronous };
+
+/// Something that an operator should hear of. None of them ends an acquisition.
+struct CameraEvent {
+  enum class Kind {
+    disconnected,  ///< The camera has vanished, and is being looked for.
+    reconnected,   ///< It is back, with its settings restored, and streaming.
+    starved,       ///< The program holds every buffer. At most once a minute.
+    incomplete,    ///< Frames are arriving damaged. At most once a minute.
+    warning,       ///< Anything else, such as a link that is too slow.
+  };
+
+  Kind kind = Kind::warning;
+  std::string message;  ///< Names the camera, the cause and the fix.
 };
 
 struct AcquisitionOptions {
   Release release = Release::synchronize;
   Queue queue = Queue::ordered;
+
+  /// Runs on a thread of the acquisition's, one call at a time, while frames go on arriving. It may
+  /// use the camera and stop the acquisition, but not destroy it. An exception ends the
+  /// acquisition. Without it, the messages go to standard error.
+  std::function<void(const CameraEvent&)> on_event{};
+  /// Without this, a camera that vanishes ends the acquisition with `CameraError`.
+  bool reconnect = true;
+  /// Gives the receiving threads real-time priority, or warns that the system does not allow it.
+  bool realtime = false;
+  /// GigE Vision: receive through a packet socket, which needs CAP_NET_RAW. It saves system calls,
+  /// and delays small frames by milliseconds.
+  bool packet_socket = false;
+  UsbMode usb_mode = UsbMode::automatic;
 };
 
+/// At every moment, sent = delivered + lost + incomplete + skipped + waiting.
 struct Statistics {
+  std::uint64_t sent = 0;        ///< From the first to the last id seen on each connection.
   std::uint64_t delivered = 0;   ///< Handed to the consumer.
   std::uint64_t lost = 0;        ///< Never seen: known from a gap before a later frame's id.
   std::uint64_t incomplete = 0;  ///< Arrived damaged, and were not delivered.
-  std::uint64_t skipped = 0;     ///< Replaced under `Queue::latest`.
+  std::uint64_t skipped = 0;     ///< Replaced under `Queue::latest`, or dropped by `stop()`.
+  std::uint64_t waiting = 0;     ///< Complete, and not yet taken. None are left at the end.
+  std::uint64_t reconnects = 0;
 };
 
 enum class WaitStatus { frame, timeout, end };
@@ -61,8 +99,9 @@ struct WaitResult {
 
 /// A camera streaming into a pool, from construction to destruction. It keeps both alive.
 ///
-/// A thread of its own receives, counts and requeues, whatever the consumer is doing. All calls are
-/// safe from any thread. Destroying it stops the camera and waits for deferred releases.
+/// A thread of its own receives, counts and requeues, whatever the consumer is doing, and another
+/// finds the camera again if it vanishes. All calls are safe from any thread. Destroying it stops
+/// the camera and waits for deferred releases.
 class Acquisition {
  public:
   /// Throws `InputError` if the pool does not fit the camera's frames, or if either is in use.
@@ -84,13 +123,15 @@ class Acquisition {
   /// Like `next()`, but gives up after `timeout`.
   [[nodiscard]] WaitResult wait_for(std::chrono::nanoseconds timeout);
 
-  /// Ends the acquisition and wakes its consumers. Frames not yet taken are dropped, uncounted.
+  /// Takes no more frames from the camera. The end follows those that are waiting.
+  void finish() noexcept;
+  /// Ends the acquisition at once and wakes its consumers. Waiting frames count as skipped.
   void stop() noexcept;
 
   [[nodiscard]] Statistics statistics() const;
 
  private:
-  std::unique_ptr<detail::Session> session_;
+  std::unique_ptr<detail::Supervisor> supervisor_;
 };
 
 }  // namespace cugrab

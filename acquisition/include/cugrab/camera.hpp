@@ -1,13 +1,16 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "cugrab/feature.hpp"
 #include "cugrab/flow_set_pool.hpp"
 #include "cugrab/image_view.hpp"
+#include "cugrab/settings.hpp"
 
 namespace cugrab {
 
@@ -15,20 +18,29 @@ namespace detail {
 class CameraState;
 }
 
+/// A camera as it was when it was listed or opened.
 struct CameraInfo {
   std::string id;  ///< A name that `Camera::open` takes.
   std::string vendor;
   std::string model;
   std::string serial;
-  std::string transport;  ///< "gige", "usb3", "sim" or "file".
-  std::string address;    ///< A GigE camera's IP address; otherwise empty.
+  std::string transport;    ///< "gige", "usb3", "sim" or "file".
+  std::string address;      ///< A GigE camera's IP address; otherwise empty.
+  int link_speed_mbps = 0;  ///< Of its own cable; 0 if unknown. USB 2 has 480.
+  std::string problem{};    ///< Why a listed camera cannot be opened, and the fix; usually empty.
 };
 
-/// The cameras on USB and on every network, found by broadcast. Takes about a second.
-[[nodiscard]] std::vector<CameraInfo> list_cameras();
+/// The cameras on USB and on every network, or those of one transport: "usb3" or "gige". Those on
+/// a network are found by broadcast, which takes about a second.
+[[nodiscard]] std::vector<CameraInfo> list_cameras(std::string_view transport = {});
+
+/// Restarts a camera that this program has not opened, named as for `Camera::open`. A USB camera
+/// gets a port reset, which needs no answer from it; any other gets its DeviceReset command.
+void reset_camera(std::string_view name = {});
 
 /// A GenICam camera under this program's control, until it and its acquisition are both gone.
 /// Safe to use from any thread, also while it streams. `CameraError` means that it did not answer.
+/// If it has vanished and is back, the next call finds it again and restores its settings.
 class Camera {
  public:
   /// Opens a camera by serial number, id, user-defined name or IP address; "sim" or "sim-gige" for
@@ -67,16 +79,51 @@ class Camera {
     }
   }
 
-  /// A feature's value, as text that `set` takes.
-  [[nodiscard]] std::string get(std::string_view feature) const;
+  /// A feature's value as a number, `bool`, `FeatureValue`, or text that `set` takes. Throws
+  /// `InputError` if `T` cannot hold it.
+  template <class T = std::string>
+  [[nodiscard]] T get(std::string_view feature) const {
+    return detail::value_as<T>(value(feature), feature);
+  }
+
+  /// Runs a command. Throws `InputError` for any other feature.
+  void execute(std::string_view command);
+
+  [[nodiscard]] bool has_feature(std::string_view name) const;
+  /// Throws `InputError`, with the nearest name, if there is no such feature.
+  [[nodiscard]] FeatureInfo feature(std::string_view name) const;
+  /// Every feature in the camera's tree, in its order.
+  [[nodiscard]] std::vector<FeatureInfo> features() const;
+  /// The camera's GenICam description.
+  [[nodiscard]] std::string xml() const;
+
+  /// Applies a GenApi .pfs file. Returns the lines that a lenient load passed over.
+  std::vector<SettingProblem> load(const std::filesystem::path& path,
+                                   Loading loading = Loading::strict);
+  /// Writes every setting, under every value of its selectors, also while streaming. The file
+  /// appears whole or not at all.
+  void save(const std::filesystem::path& path, SelectorForm form = SelectorForm::lines) const;
+
+  /// Makes each frame wait for `source`: "Software", or an input such as "Line1". "Off" lets the
+  /// camera run freely.
+  void set_trigger(std::string_view source);
+  /// Fires the software trigger.
+  void trigger() { execute("TriggerSoftware"); }
 
  private:
   friend class Acquisition;
+  friend std::vector<std::string> link_warnings(const std::vector<const Camera*>& cameras);
 
   explicit Camera(std::shared_ptr<detail::CameraState> state) : state_(std::move(state)) {}
   void set_real(std::string_view feature, double value);
+  [[nodiscard]] FeatureValue value(std::string_view feature) const;
 
   std::shared_ptr<detail::CameraState> state_;
 };
+
+/// Why these cameras, with their present settings, would lose frames if they streamed together: a
+/// link that carries too little, or a kernel buffer that is too small. Each message names its fix.
+/// An `Acquisition` reports those that its own camera causes alone.
+[[nodiscard]] std::vector<std::string> link_warnings(const std::vector<const Camera*>& cameras);
 
 }  // namespace cugrab

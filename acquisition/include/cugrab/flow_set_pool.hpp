@@ -55,6 +55,12 @@ class FlowSetPool {
   FlowSetPool& operator=(const FlowSetPool&) = delete;
   ~FlowSetPool() = default;
 
+  /// Makes the pool fit `info`, after a change of size or format. If it does already, nothing
+  /// happens. Otherwise it allocates anew in the way that it first did, so an allocator's captures
+  /// must still be alive. Frames and acquisitions keep the old memory. A pool of memory that was
+  /// handed over cannot grow, and throws `InputError`.
+  void refit(const FlowSetInfo& info);
+
   /// The number of flow sets.
   [[nodiscard]] std::size_t size() const noexcept;
   [[nodiscard]] const FlowSet& at(std::size_t index) const;
@@ -67,6 +73,7 @@ class FlowSetPool {
   friend class Acquisition;
 
   std::shared_ptr<detail::PoolState> state_;
+  std::function<FlowSetPool(const FlowSetInfo&)> rebuild_;
 };
 
 }  // namespace cugrab

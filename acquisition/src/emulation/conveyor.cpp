@@ -4,8 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "cugrab/internal/format_table.hpp"
-#include "parts.hpp"
+#include "sensor.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -14,29 +13,6 @@ constexpr int lanes = 2;
 
 /// Even lengths and steps keep a Bayer mosaic's phase as the belt moves.
 int even_at_least_two(int value) { return std::max(2, value - value % 2); }
-
-/// Writes one pixel and returns the place after it.
-std::uint8_t* encode(const Colour& colour, const FormatTraits& format, int x, int y,
-                     std::uint8_t* out) {
-  const auto put = [&](float level) {
-    const auto maximum = static_cast<float>((1 << format.depth) - 1);
-    const auto sample = static_cast<unsigned>(std::clamp(level, 0.0F, 1.0F) * maximum);
-    *out++ = static_cast<std::uint8_t>(sample);
-    if (format.depth > 8) *out++ = static_cast<std::uint8_t>(sample >> 8U);
-  };
-  if (format.family == Family::rgb) {
-    for (const float level : {colour.red, colour.green, colour.blue}) put(level);
-  } else if (format.family == Family::bayer) {
-    switch (format.mosaic[y % 2 * 2 + x % 2]) {
-      case 'R': put(colour.red); break;
-      case 'G': put(colour.green); break;
-      default: put(colour.blue);
-    }
-  } else {
-    put(0.299F * colour.red + 0.587F * colour.green + 0.114F * colour.blue);
-  }
-  return out;
-}
 
 }  // namespace
 
@@ -70,7 +46,7 @@ void Conveyor::paint_row(int y) {
     const Colour colour = is_belt(y) ? belt_colour(along / cell_ + 9 * lane,
                                                    {u, within_cell(below_top % cell_)}, pixel)
                                      : rail_colour({u, within_cell(from_belt) + 1}, pixel);
-    out = encode(colour * settings_.brightness, format, x, y, out);
+    out = sense(colour * settings_.brightness, format, x, y, out);
   }
 }
 

@@ -1,13 +1,8 @@
 #include "description.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <system_error>
-
-#include "cugrab/error.hpp"
+#include <algorithm>
 
 namespace cugrab::detail {
 namespace {
@@ -21,99 +16,178 @@ std::string node(std::string_view type, std::string_view name, std::string_view 
   return fmt::format("<{0} Name=\"{1}\">{2}</{0}>\n", type, name, body);
 }
 
-std::string location(Register at, int length, std::string_view access) {
-  return element("Address", Registers::address(at)) + element("Length", length) +
-         element("AccessMode", access) + element("pPort", "Device");
+std::string location(std::uint64_t address, std::size_t length, std::string_view access,
+                     std::string_view port = "Device") {
+  return element("Address", address) + element("Length", length) + element("AccessMode", access) +
+         element("pPort", port);
 }
 
-std::string lock(Description::Settable settable) {
-  return settable == Description::Settable::always ? "" : element("pIsLocked", "RunningRegister");
+std::string big_endian() { return element("Endianess", "BigEndian"); }  // The standard's spelling.
+
+std::string unit_of(std::string_view unit) { return unit.empty() ? "" : element("Unit", unit); }
+
+std::string read_only() { return element("ImposedAccessMode", "RO"); }
+
+std::string formula(std::string_view name, std::string_view text, std::string_view a,
+                    std::string_view b = {}) {
+  return node("IntSwissKnife", name,
+              node("pVariable", "A", a) + (b.empty() ? "" : node("pVariable", "B", b)) +
+                  element("Formula", fmt::format("<![CDATA[{}]]>", text)));
 }
+
+std::string register_of(std::string_view feature) { return fmt::format("{}Register", feature); }
 
 }  // namespace
 
-Description::Description() {
-  add_feature("StringReg", "DeviceVendorName", location(Register::vendor, 32, "RO"));
-  add_feature("StringReg", "DeviceModelName", location(Register::model, 32, "RO"));
-  add_feature("StringReg", "DeviceSerialNumber", location(Register::serial, 16, "RO"));
-  add_choice("AcquisitionMode", Register::mode, {{"Continuous", 1}}, Settable::before_start);
-  const std::string running = add_register("Running", Register::running);
-  add_feature("Command", "AcquisitionStart", running + element("CommandValue", 1));
-  add_feature("Command", "AcquisitionStop", running + element("CommandValue", 0));
+Description::Choices Description::numbered(const std::vector<std::string>& names) {
+  Choices choices;
+  for (const std::string& name : names) choices.emplace_back(name, choices.size());
+  return choices;
 }
 
-void Description::add_integer(std::string_view name, Register at, std::int64_t low,
-                              std::int64_t high, Settable settable) {
-  add_feature("Integer", name,
-              lock(settable) + add_register(name, at) + element("Min", low) + element("Max", high));
-}
+void Description::begin_category(std::string_view name) { categories_.emplace_back(name, ""); }
 
-void Description::add_real(std::string_view name, Register at, double low, double high,
-                           std::string_view unit) {
-  add_feature("Float", name,
-              add_register(name, at, true) + element("Min", low) + element("Max", high) +
-                  element("Unit", unit));
-}
-
-void Description::add_choice(std::string_view name, Register at, const Choices& choices,
-                             Settable settable) {
-  std::string entries;
-  for (const auto& [entry, value] : choices) {
-    entries += node("EnumEntry", entry, element("Value", value));
+void Description::add_integer(const Head& head, Register at, const Range<std::int64_t>& range) {
+  power_on_.set(at, range.initial);
+  const Rule rule = [low = range.low, high = range.high](const Registers& all, Register which) {
+    return all.get<std::int64_t>(which) >= low && all.get<std::int64_t>(which) <= high;
+  };
+  std::string maximum = element("Max", range.high);
+  if (!range.less.empty()) {
+    const std::string name = fmt::format("{}Limit", head.name);
+    nodes_ += formula(name, fmt::format("{} - A", range.high), range.less);
+    maximum = element("pMax", name);
   }
-  add_feature("Enumeration", name, lock(settable) + entries + add_register(name, at));
+  add_setting(
+      "Integer", head,
+      add_register(head, at, rule) + element("Min", range.low) + maximum + unit_of(range.unit));
 }
 
-void Description::add_formula(std::string_view name, std::string_view formula) {
-  add_feature("IntSwissKnife", name,
-              node("pVariable", "W", "Width") + node("pVariable", "H", "Height") +
-                  node("pVariable", "F", "PixelFormat") +
-                  element("Formula", fmt::format("<![CDATA[{}]]>", formula)));
+void Description::add_real(const Head& head, Register at, const Range<double>& range) {
+  power_on_.set_real(at, range.initial);
+  const Rule rule = [low = range.low, high = range.high](const Registers& all, Register which) {
+    return all.real(which) >= low && all.real(which) <= high;
+  };
+  add_setting("Float", head,
+              add_register(head, at, rule, true) + element("Min", range.low) +
+                  element("Max", range.high) + unit_of(range.unit));
 }
 
-void Description::add_constant(std::string_view name, std::uint64_t value) {
-  add_feature("Integer", name, element("ImposedAccessMode", "RO") + element("Value", value));
+void Description::add_switch(const Head& head, Register at, bool initial) {
+  power_on_.set(at, initial);
+  const Rule rule = [](const Registers& all, Register which) { return all.get(which) <= 1; };
+  add_setting("Boolean", head, add_register(head, at, rule));
+}
+
+void Description::add_choice(const Head& head, Register at, const Choices& choices,
+                             const std::vector<std::string>& selects) {
+  power_on_.set(at, choices.front().second);
+  const Rule rule = [choices](const Registers& all, Register which) {
+    return std::any_of(choices.begin(), choices.end(),
+                       [&](const auto& choice) { return choice.second == all.get(which); });
+  };
+  std::string body;
+  for (const auto& [entry, value] : choices) {
+    body += node("EnumEntry", entry, element("Value", value));
+  }
+  body += add_register(head, at, rule);
+  for (const std::string& selected : selects) body += element("pSelected", selected);
+  add_setting("Enumeration", head, body);
+}
+
+void Description::add_command(const Head& head, Register at, std::string_view condition,
+                              std::string_view a, std::string_view b) {
+  std::string availability;
+  if (!condition.empty()) {
+    const std::string name = fmt::format("{}Available", head.name);
+    nodes_ += formula(name, condition, a, b);
+    availability = element("pIsAvailable", name);
+  }
+  const Rule rule = [](const Registers& all, Register which) { return all.get(which) == 1; };
+  add_feature("Command", head,
+              availability + add_register(head, at, rule) + element("CommandValue", 1));
+}
+
+void Description::add_text(const Head& head) {
+  add_setting("StringReg", head, location(Registers::text_address, Registers::text_bytes, "RW"));
+}
+
+void Description::add_reading(const Head& head, Register at, std::string_view unit) {
+  add_feature("Integer", head, read_only() + add_register(head, at, nullptr) + unit_of(unit));
+}
+
+void Description::add_constant(const Head& head, std::uint64_t value) {
+  add_feature("Integer", head, read_only() + element("Value", value));
+}
+
+void Description::add_constant(const Head& head, std::string_view text) {
+  add_feature("String", head, read_only() + element("Value", text));
+}
+
+void Description::add_chunk(const Head& head, Chunk chunk, bool real, std::string_view unit) {
+  const std::string port = fmt::format("{}Port", head.name);
+  nodes_ += node("Port", port, element("ChunkID", fmt::format("{:08X}", chunk_id(chunk))));
+  nodes_ += node(real ? "FloatReg" : "IntReg", register_of(head.name),
+                 location(0, Registers::cell_bytes, "RO", port) + big_endian());
+  add_feature(real ? "Float" : "Integer", head,
+              element("pValue", register_of(head.name)) + unit_of(unit));
+}
+
+void Description::add_bootstrap(const Head& head, std::string_view type, std::uint32_t address,
+                                std::pair<int, int> bits, std::string_view body) {
+  nodes_ += node("MaskedIntReg", register_of(head.name),
+                 location(address, 4, "RW") + element("LSB", bits.second) +
+                     element("MSB", bits.first) + element("Sign", "Unsigned") + big_endian());
+  const std::string value = element("pValue", register_of(head.name)) + std::string(body);
+  type == "Command" ? add_feature(type, head, value) : add_setting(type, head, value);
 }
 
 std::string Description::xml() const {
+  std::string root;
+  std::string categories;
+  for (const auto& [name, listing] : categories_) {
+    root += element("pFeature", name);
+    categories += node("Category", name, listing);
+  }
   return fmt::format(
       R"(<?xml version="1.0" encoding="utf-8"?>
 <RegisterDescription ModelName="Emulator" VendorName="cugrab" StandardNameSpace="None"
   SchemaMajorVersion="1" SchemaMinorVersion="1" SchemaSubMinorVersion="0"
   MajorVersion="1" MinorVersion="0" SubMinorVersion="0"
   xmlns="http://www.genicam.org/GenApi/Version_1_1">
-{}{}{}</RegisterDescription>
+{}{}{}{}{}</RegisterDescription>
 )",
-      node("Category", "Root", listing_), nodes_, node("Port", "Device", ""));
+      node("Category", "Root", root), categories, nodes_,
+      node("Integer", "TLParamsLocked", element("Value", 0)), node("Port", "Device", ""));
 }
 
-void Description::add_feature(std::string_view type, std::string_view name, std::string_view body) {
-  listing_ += element("pFeature", name);
-  nodes_ += node(type, name, body);
+bool Description::accepts(const Registers& registers, Register at) const {
+  const auto rule = rules_.find(at);
+  return rule != rules_.end() && rule->second && rule->second(registers, at);
 }
 
-std::string Description::add_register(std::string_view feature, Register at, bool real) {
-  const std::string name = fmt::format("{}Register", feature);
-  nodes_ += node(real ? "FloatReg" : "IntReg", name,
-                 location(at, real ? 8 : 4, "RW") + (real ? "" : element("Sign", "Unsigned")) +
-                     element("Endianess", "BigEndian"));  // The standard spells it so.
-  return element("pValue", name);
+void Description::add_feature(std::string_view type, const Head& head, std::string_view body) {
+  categories_.back().second += element("pFeature", head.name);
+  const bool locks = head.settable == Settable::before_start;
+  nodes_ += node(type, head.name,
+                 element("ToolTip", head.tooltip) +
+                     (locks ? element("pIsLocked", "TLParamsLocked") : "") + std::string(body));
 }
 
-DescriptionFile::DescriptionFile(const Description& description)
-    : descriptor_(memfd_create("genicam.xml", MFD_CLOEXEC)),
-      path_(fmt::format("/proc/self/fd/{}", descriptor_)) {
-  const std::string xml = description.xml();
-  if (descriptor_ >= 0) errno = ENOSPC;  // A short write sets none.
-  if (descriptor_ >= 0 &&
-      write(descriptor_, xml.data(), xml.size()) == static_cast<ssize_t>(xml.size())) {
-    return;
-  }
-  const std::string cause = std::generic_category().message(errno);
-  if (descriptor_ >= 0) close(descriptor_);
-  throw CameraError(fmt::format("cannot set up the emulated camera: {}.", cause));
+void Description::add_setting(std::string_view type, const Head& head, std::string_view body) {
+  add_feature(type, head, element("Streamable", "Yes") + std::string(body));
 }
 
-DescriptionFile::~DescriptionFile() { close(descriptor_); }
+std::string Description::add_register(const Head& head, Register at, Rule rule, bool real) {
+  for (std::uint32_t i = 0; i < head.selections; ++i) rules_[Registers::selected(at, i)] = rule;
+  const std::string index = head.selector.empty()
+                                ? ""
+                                : fmt::format("<pIndex Offset=\"{}\">{}</pIndex>",
+                                              Registers::cell_bytes, register_of(head.selector));
+  nodes_ +=
+      node(real ? "FloatReg" : "IntReg", register_of(head.name),
+           index + location(Registers::address(at), Registers::cell_bytes, "RW") + big_endian());
+  return element("pValue", register_of(head.name));
+}
 
 }  // namespace cugrab::detail

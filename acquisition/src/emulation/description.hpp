@@ -1,59 +1,88 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "../aravis.hpp"
 #include "registers.hpp"
 
 namespace cugrab::detail {
 
-/// Builds an emulated camera's GenICam XML. It starts with the features that every camera has:
-/// names, AcquisitionMode, AcquisitionStart and AcquisitionStop.
+/// An emulated camera's features: their GenICam XML, their values at power-on, and the values that
+/// the camera accepts.
 class Description {
  public:
   using Choices = std::vector<std::pair<std::string, std::uint32_t>>;
 
-  /// When a feature may be set.
   enum class Settable { always, before_start };
 
-  Description();
+  struct Head {
+    std::string_view name;
+    std::string_view tooltip;
+    Settable settable = Settable::always;
+    std::string_view selector{};  ///< The feature that chooses among several of this one.
+    std::uint32_t selections = 1;
+  };
 
-  void add_integer(std::string_view name, Register at, std::int64_t low, std::int64_t high,
-                   Settable settable);
-  void add_real(std::string_view name, Register at, double low, double high, std::string_view unit);
-  void add_choice(std::string_view name, Register at, const Choices& choices, Settable settable);
+  template <class Number>
+  struct Range {
+    Number initial;
+    Number low;
+    Number high;
+    std::string_view unit{};
+    std::string_view less{};  ///< A feature whose value comes off `high`.
+  };
 
-  /// A read-only integer: a GenICam formula over Width (W), Height (H) and PixelFormat (F), which
-  /// must have been added if it uses them.
-  void add_formula(std::string_view name, std::string_view formula);
-  void add_constant(std::string_view name, std::uint64_t value);
+  /// Values from 0 up, in the order of an enumeration.
+  [[nodiscard]] static Choices numbered(const std::vector<std::string>& names);
+
+  /// The features that follow go into this category.
+  void begin_category(std::string_view name);
+
+  void add_integer(const Head& head, Register at, const Range<std::int64_t>& range);
+  void add_real(const Head& head, Register at, const Range<double>& range);
+  void add_switch(const Head& head, Register at, bool initial = false);
+  /// The first choice is the initial one. A selector names the features that it `selects`.
+  void add_choice(const Head& head, Register at, const Choices& choices,
+                  const std::vector<std::string>& selects = {});
+  /// `condition` is a formula over the features A and B that says when it is available.
+  void add_command(const Head& head, Register at, std::string_view condition = {},
+                   std::string_view a = {}, std::string_view b = {});
+  void add_text(const Head& head);
+
+  // Read-only.
+  void add_reading(const Head& head, Register at, std::string_view unit);
+  void add_constant(const Head& head, std::uint64_t value);
+  void add_constant(const Head& head, std::string_view text);
+  void add_chunk(const Head& head, Chunk chunk, bool real, std::string_view unit = {});
+
+  /// A feature over some of the bits of one of GigE Vision's own registers, counted from the
+  /// highest. `body` holds the elements that follow its value.
+  void add_bootstrap(const Head& head, std::string_view type, std::uint32_t address,
+                     std::pair<int, int> bits, std::string_view body);
 
   [[nodiscard]] std::string xml() const;
+  /// A register that no feature shows may be given a value here too.
+  [[nodiscard]] Registers& power_on() noexcept { return power_on_; }
+  /// Whether the camera would take the value that `at` has in `registers`.
+  [[nodiscard]] bool accepts(const Registers& registers, Register at) const;
 
  private:
-  void add_feature(std::string_view type, std::string_view name, std::string_view body);
+  using Rule = std::function<bool(const Registers&, Register)>;
+
+  void add_feature(std::string_view type, const Head& head, std::string_view body);
+  void add_setting(std::string_view type, const Head& head, std::string_view body);
   /// Returns the element that points a feature at the new register.
-  std::string add_register(std::string_view feature, Register at, bool real = false);
+  std::string add_register(const Head& head, Register at, Rule rule, bool real = false);
 
-  std::string listing_;
+  std::vector<std::pair<std::string, std::string>> categories_;
   std::string nodes_;
-};
-
-/// A description under a file name, the only way that Aravis takes one. It never touches a disk.
-class DescriptionFile : Immovable {
- public:
-  explicit DescriptionFile(const Description& description);
-  ~DescriptionFile();
-
-  [[nodiscard]] const char* path() const noexcept { return path_.c_str(); }
-
- private:
-  int descriptor_;
-  std::string path_;
+  Registers power_on_;
+  std::map<Register, Rule> rules_;
 };
 
 }  // namespace cugrab::detail

@@ -1,75 +1,119 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string>
-
-#include "../aravis.hpp"
 
 namespace cugrab::detail {
 
-/// An emulated camera's register addresses. Aravis's fake camera reads the first group itself.
+/// An emulated camera's registers, of eight bytes each. One that a selector chooses is the first
+/// of a run, in the order of that selector's values.
 enum class Register : std::uint32_t {
-  vendor = 0x48,
-  model = 0x68,
-  serial = 0xD8,
-  packet_size = 0xD04,
-  frame_width = ARV_FAKE_CAMERA_REGISTER_WIDTH,
-  frame_height = ARV_FAKE_CAMERA_REGISTER_HEIGHT,
-  frame_format = ARV_FAKE_CAMERA_REGISTER_PIXEL_FORMAT,
-  running = ARV_FAKE_CAMERA_REGISTER_ACQUISITION,
-  mode = ARV_FAKE_CAMERA_REGISTER_ACQUISITION_MODE,
-  period_us = ARV_FAKE_CAMERA_REGISTER_ACQUISITION_FRAME_PERIOD_US,
+  start,
+  stop,
+  reset,
+  mode,
+  width,
+  height,
+  offset_x,
+  offset_y,
+  format,
+  payload_size,
+  frame_rate,
+  exposure_us,
+  gain_selector,
+  gain_db,
+  scene,
 
-  // GigE Vision leaves the addresses from 0xA000 to the maker.
-  frame_rate = 0xA000,
-  exposure_us = 0xA008,
-  gain_db = 0xA010,
-  scene = 0xA018,
-  file_format = 0xA01C,
+  trigger_selector,
+  trigger_mode,
+  trigger_source,
+  trigger_software,
+  line_rate,
+  line_pulse,
+
+  chunk_mode,
+  chunk_selector,
+  chunk_enable,
+  chunk_layout = chunk_enable + 4,
+  component_selector,
+  intensity_enable,
+  confidence_enable,
+  separate_flows,
+  row_alignment,
+  payload_alignment,
+
+  seed,
+  frame_loss,
+  packet_loss,
+  lose_frame,
+  fault,
+  first_id,
+  clock_offset_s,
+  clock_drift_ppm,
+  unplug,
+  unplug_every,
+  unplug_time_s,
+
+  link_speed_mbps,
+  mtu,
+  resend,
+
+  count,
 };
 
-/// The memory behind an emulated camera's features: big-endian integers and doubles.
+enum class TriggerSource { software, line1 };
+enum class Chunk { exposure_time, gain, frame_id, counter_value, count };
+enum class ChunkLayout { after_image, image_as_chunk };
+enum class Fault { none, short_payload, oversize_image, oversize_padding, oversize_chunk };
+
+/// A chunk's id in its tag.
+constexpr std::uint32_t chunk_id(Chunk chunk) { return 0xC0000001 + static_cast<unsigned>(chunk); }
+
+/// The values behind an emulated camera's features, each a 64-bit integer or a double.
 class Registers {
  public:
-  explicit Registers(ArvFakeCamera* camera) : camera_(camera) {}
+  // GigE Vision leaves the addresses from 0xA000 to the maker.
+  static constexpr std::uint64_t first_address = 0xA000;
+  static constexpr std::size_t cell_bytes = 8;
+  static constexpr auto count = static_cast<std::size_t>(Register::count);
+  /// The one feature that is text.
+  static constexpr std::uint64_t text_address = 0xB000;
+  static constexpr std::size_t text_bytes = 512;
 
-  [[nodiscard]] std::uint32_t integer(Register at) const {
-    guint32 value = 0;
-    arv_fake_camera_read_register(camera_, address(at), &value);
-    return value;
+  static constexpr std::uint64_t address(Register at) {
+    return first_address + cell_bytes * static_cast<std::uint64_t>(at);
+  }
+
+  template <class Index>
+  static constexpr Register selected(Register first, Index index) {
+    return static_cast<Register>(static_cast<unsigned>(first) + static_cast<unsigned>(index));
+  }
+
+  /// As any integer, `bool` or enumeration.
+  template <class T = std::uint64_t>
+  [[nodiscard]] T get(Register at) const {
+    return static_cast<T>(cells_[static_cast<std::size_t>(at)]);
+  }
+
+  template <class T>
+  void set(Register at, T value) {
+    cells_[static_cast<std::size_t>(at)] = static_cast<std::uint64_t>(value);
   }
 
   [[nodiscard]] double real(Register at) const {
-    guint64 bits = 0;
-    arv_fake_camera_read_memory(camera_, address(at), sizeof bits, &bits);
-    bits = GUINT64_FROM_BE(bits);
     double value = 0;
-    std::memcpy(&value, &bits, sizeof value);
+    std::memcpy(&value, &cells_[static_cast<std::size_t>(at)], sizeof value);
     return value;
   }
 
-  template <class Integer>
-  void set_integer(Register at, Integer value) const {
-    arv_fake_camera_write_register(camera_, address(at), static_cast<guint32>(value));
+  void set_real(Register at, double value) {
+    std::memcpy(&cells_[static_cast<std::size_t>(at)], &value, sizeof value);
   }
-
-  void set_real(Register at, double value) const {
-    guint64 bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    bits = GUINT64_TO_BE(bits);
-    arv_fake_camera_write_memory(camera_, address(at), sizeof bits, &bits);
-  }
-
-  void set_text(Register at, const std::string& text) const {
-    arv_fake_camera_write_memory(camera_, address(at), static_cast<guint32>(text.size() + 1),
-                                 text.c_str());
-  }
-
-  static constexpr guint32 address(Register at) { return static_cast<guint32>(at); }
 
  private:
-  ArvFakeCamera* camera_;
+  std::array<std::uint64_t, count> cells_{};
 };
 
 }  // namespace cugrab::detail

@@ -1,96 +1,157 @@
+#include <fmt/format.h>
+
 #include <cmath>
 #include <cstring>
 #include <optional>
 
 #include "content.hpp"
 #include "conveyor.hpp"
-#include "cugrab/internal/format_table.hpp"
+#include "cugrab/error.hpp"
+#include "playlist.hpp"
+#include "sensor.hpp"
+#include "shutter.hpp"
+#include "simulator_features.hpp"
 
 namespace cugrab::detail {
 namespace {
 
-enum class Scene : std::uint32_t {
+enum class Scene {
   conveyor,
+  images,
   frame_id,  ///< Every sample is the frame's id modulo 256, which gives away a torn frame.
   none,      ///< The buffer is left as it is, to measure everything but the filling.
 };
 
-constexpr double normal_exposure_us = 10'000;
+constexpr int sensor_side = 16384;
 
 void draw_frame_id(std::uint64_t id, const ImageView& frame) {
-  const std::size_t bytes = frame.pitch() * static_cast<std::size_t>(frame.height());
-  std::memset(frame.data(), static_cast<int>(id % 256), bytes);
-  if (sample_bytes(frame.format()) == 1) return;
-  for (std::size_t high_byte = 1; high_byte < bytes; high_byte += 2) frame.data()[high_byte] = 0;
+  const bool wide = sample_bytes(frame.format()) > 1;
+  for (int y = 0; y < frame.height(); ++y) {
+    std::uint8_t* row = frame.row(y);
+    std::memset(row, static_cast<int>(id % 256), frame.row_bytes());
+    for (std::size_t high = 1; wide && high < frame.row_bytes(); high += 2) row[high] = 0;
+  }
+}
+
+float brightness(const Registers& registers) {
+  return static_cast<float>(registers.real(Register::exposure_us) / normal_exposure_us *
+                            std::pow(10.0, registers.real(Register::gain_db) / 20));
+}
+
+/// Shows `image`, repeated without end, through the window that the registers describe.
+void photograph(const ImageView& image, const Registers& registers, const ImageView& frame) {
+  const int left = registers.get<int>(Register::offset_x);
+  const int top = registers.get<int>(Register::offset_y);
+  const bool as_it_is = image.format() == frame.format() && brightness(registers) == 1 &&
+                        left + frame.width() <= image.width();
+  const float scale = brightness(registers) / static_cast<float>(max_sample(image.format()));
+  const bool wide = sample_bytes(image.format()) > 1;
+  const int samples = channels(image.format());
+  const FormatTraits& format = traits(frame.format());
+
+  for (int y = 0; y < frame.height(); ++y) {
+    const int row = (top + y) % image.height();
+    std::uint8_t* out = frame.row(y);
+    if (as_it_is) {
+      std::memcpy(out, image.row(row) + row_bytes(left, image.format()), frame.row_bytes());
+      continue;
+    }
+    for (int x = 0; x < frame.width(); ++x) {
+      const auto level = [&](int channel) {
+        const int at = (left + x) % image.width() * samples + channel % samples;
+        return static_cast<float>(wide ? image.row<std::uint16_t>(row)[at] : image.row(row)[at]);
+      };
+      out = sense(Colour{level(0), level(1), level(2)} * scale, format, x, y, out);
+    }
+  }
 }
 
 class Simulation final : public Content {
  public:
+  [[nodiscard]] std::string model() const override { return "Simulator"; }
+
   void describe(Description& description) const override {
-    using Settable = Description::Settable;
-    constexpr int max_side = 16384;
+    constexpr auto before_start = Description::Settable::before_start;
+    // First, because it sets the scene, the size and the format, which later settings may change.
+    description.begin_category("SimulatedScene");
+    description.add_text({"SimImages",
+                          "An image file or a folder to show. Sets the scene, size and format.",
+                          before_start});
+    description.add_choice({"Scene", "What the camera sees."}, Register::scene,
+                           Description::numbered({"Conveyor", "Images", "FrameId", "None"}));
+
     Description::Choices formats;
     for (const PixelFormat format : pixel_formats()) {
       formats.emplace_back(to_string(format), static_cast<std::uint32_t>(format));
     }
-    description.add_integer("Width", Register::frame_width, 1, max_side, Settable::before_start);
-    description.add_integer("Height", Register::frame_height, 1, max_side, Settable::before_start);
-    description.add_choice("PixelFormat", Register::frame_format, formats, Settable::before_start);
-    description.add_formula("PayloadSize", "W * H * ((F >> 16) & 255) / 8");
-    description.add_real("AcquisitionFrameRate", Register::frame_rate, 0.01, 1e6, "Hz");
-    description.add_real("ExposureTime", Register::exposure_us, 1, 1e7, "us");
-    description.add_real("Gain", Register::gain_db, 0, 48, "dB");
-    description.add_choice("Scene", Register::scene,
-                           {{"Conveyor", static_cast<std::uint32_t>(Scene::conveyor)},
-                            {"FrameId", static_cast<std::uint32_t>(Scene::frame_id)},
-                            {"None", static_cast<std::uint32_t>(Scene::none)}},
-                           Settable::always);
-  }
-
-  void power_on(const Registers& registers) override {
-    registers.set_text(Register::model, "Simulator");
-    registers.set_integer(Register::frame_width, 1280);
-    registers.set_integer(Register::frame_height, 720);
-    registers.set_integer(Register::frame_format, PixelFormat::mono8);
-    registers.set_real(Register::frame_rate, 60);
-    registers.set_real(Register::exposure_us, normal_exposure_us);
-    registers.set_real(Register::gain_db, 0);
-    registers.set_integer(Register::scene, Scene::conveyor);
-  }
-
-  void start(const Registers& registers) override {
-    if (scene(registers) != Scene::conveyor) return;
-    prepare_conveyor(registers,
-                     {static_cast<int>(registers.integer(Register::frame_width)),
-                      static_cast<int>(registers.integer(Register::frame_height))},
-                     static_cast<PixelFormat>(registers.integer(Register::frame_format)));
-  }
-
-  void draw(const Registers& registers, std::uint64_t id, const ImageView& frame) override {
-    switch (scene(registers)) {
-      case Scene::conveyor:
-        return prepare_conveyor(registers, frame.size(), frame.format()).draw(id, frame);
-      case Scene::frame_id: return draw_frame_id(id, frame);
-      case Scene::none: return;
-    }
+    description.begin_category("ImageFormatControl");
+    description.add_integer({"Width", "Of the image.", before_start}, Register::width,
+                            {1280, 1, sensor_side, {}, "OffsetX"});
+    description.add_integer({"Height", "Of the image.", before_start}, Register::height,
+                            {720, 1, sensor_side, {}, "OffsetY"});
+    description.add_integer({"OffsetX", "Moves the window over SimImages."}, Register::offset_x,
+                            {0, 0, sensor_side, {}, "Width"});
+    description.add_integer({"OffsetY", "Moves the window over SimImages."}, Register::offset_y,
+                            {0, 0, sensor_side, {}, "Height"});
+    description.add_choice({"PixelFormat", "How pixels are sent.", before_start}, Register::format,
+                           formats);
+    describe_simulator(description);
   }
 
   [[nodiscard]] std::optional<std::uint64_t> length() const noexcept override { return {}; }
 
- private:
-  static Scene scene(const Registers& registers) {
-    return static_cast<Scene>(registers.integer(Register::scene));
+  [[nodiscard]] ImageHeader header(const Registers& registers,
+                                   std::optional<std::uint64_t> /*index*/) const override {
+    return {{registers.get<int>(Register::width), registers.get<int>(Register::height)},
+            registers.get<PixelFormat>(Register::format)};
   }
 
-  const Conveyor& prepare_conveyor(const Registers& registers, Size size, PixelFormat format) {
-    const double brightness = registers.real(Register::exposure_us) / normal_exposure_us *
-                              std::pow(10.0, registers.real(Register::gain_db) / 20);
-    const Conveyor::Settings wanted{size, format, static_cast<float>(brightness)};
+  void on_text(const std::string& path, Registers& registers) override {
+    if (path.empty()) return images_.reset();
+    Playlist images(path);
+    const auto [size, format] = images.header(0);
+    if (size.width > sensor_side || size.height > sensor_side) {
+      throw InputError(fmt::format("'{}' is {}, and a simulator has {} pixels a side. Use 'file:'.",
+                                   path, to_string(size), sensor_side));
+    }
+    images_ = std::move(images);
+    registers.set(Register::scene, Scene::images);
+    registers.set(Register::width, size.width);
+    registers.set(Register::height, size.height);
+    registers.set(Register::offset_x, 0);
+    registers.set(Register::offset_y, 0);
+    registers.set(Register::format, format);
+  }
+
+  void warm_up(const Registers& registers) override {
+    if (registers.get<Scene>(Register::scene) == Scene::conveyor) conveyor(registers);
+    if (registers.get<Scene>(Register::scene) == Scene::images) images();
+  }
+
+  void draw(const Registers& registers, FrameNumber number, const ImageView& frame) override {
+    switch (registers.get<Scene>(Register::scene)) {
+      case Scene::conveyor: return conveyor(registers).draw(number.index + 1, frame);
+      case Scene::images: return photograph(images().load(number.index), registers, frame);
+      case Scene::frame_id: return draw_frame_id(number.id, frame);
+      case Scene::none: return;
+    }
+  }
+
+ private:
+  const Conveyor& conveyor(const Registers& registers) {
+    const auto [size, format] = header(registers, {});
+    const Conveyor::Settings wanted{size, format, brightness(registers)};
     if (!conveyor_ || !(conveyor_->settings() == wanted)) conveyor_.emplace(wanted);
     return *conveyor_;
   }
 
+  Playlist& images() {
+    if (images_) return *images_;
+    throw InputError("the scene is Images, but there are none. Set SimImages to a file or folder.");
+  }
+
   std::optional<Conveyor> conveyor_;
+  std::optional<Playlist> images_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 
 #include "cugrab/image_view.hpp"
@@ -43,11 +44,13 @@ class Lease {
   void release() noexcept;
 
   // Internal.
-  explicit Lease(std::shared_ptr<detail::Loan> loan) noexcept;
+  explicit Lease(std::shared_ptr<detail::Loan> loan, std::size_t part = 0) noexcept;
+  Lease(const Lease& other, std::size_t part) noexcept : Lease(other.loan_, part) {}
   [[nodiscard]] detail::Loan& loan() const;
 
  private:
   std::shared_ptr<detail::Loan> loan_;
+  std::size_t part_ = 0;
 };
 
 }  // namespace cugrab

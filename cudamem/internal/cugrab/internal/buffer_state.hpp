@@ -16,6 +16,7 @@ struct Layout {
   Size size;
   PixelFormat format{};
   std::size_t pitch = 0;
+  std::size_t offset = 0;
 };
 
 /// Keeps track of who is using a buffer, and hands it between the CPU and streams. This is the one

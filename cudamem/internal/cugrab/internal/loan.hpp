@@ -12,8 +12,9 @@ class Loan : Immovable {
  public:
   virtual ~Loan() = default;
 
-  [[nodiscard]] virtual BufferState& buffer() noexcept = 0;
-  [[nodiscard]] virtual const Layout& layout() const noexcept = 0;
+  /// A loan may hold several images, or none. These throw `InputError` for one that it lacks.
+  [[nodiscard]] virtual BufferState& buffer(std::size_t part) = 0;
+  [[nodiscard]] virtual const Layout& layout(std::size_t part) const = 0;
 
   void add_holder() noexcept { holders_.fetch_add(1, std::memory_order_relaxed); }
 

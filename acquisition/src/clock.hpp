@@ -1,0 +1,20 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace cugrab::detail {
+
+using Clock = std::chrono::steady_clock;
+
+/// Takes any duration, also one that would overflow the clock.
+inline Clock::time_point from_now(std::chrono::nanoseconds time) {
+  constexpr std::chrono::nanoseconds century = std::chrono::hours(876'000);
+  return Clock::now() + std::clamp(time, std::chrono::nanoseconds(0), century);
+}
+
+inline Clock::duration from_seconds(double seconds) {
+  return std::chrono::round<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <thread>
+
+#include "../links/gvcp.hpp"
+#include "gvsp_sender.hpp"
+
+namespace cugrab::detail {
+
+/// A virtual camera on the loopback interface, answering GigE Vision's control protocol. It hears
+/// no broadcast, so discovery never mistakes it for a real camera.
+class GigeServer : Immovable {
+ public:
+  /// Takes the first free address after 127.0.0.1. Throws `CameraError` if there is none.
+  explicit GigeServer(std::unique_ptr<Content> content);
+  ~GigeServer();
+
+  [[nodiscard]] Address address() const noexcept { return address_; }
+  [[nodiscard]] const std::shared_ptr<VirtualCamera>& camera() const noexcept { return camera_; }
+
+ private:
+  void run() noexcept;
+  void power_on();
+  void answer(const Datagram& request);
+  /// Leaves the answer's body in `reply_`.
+  gvcp::Status perform(const Datagram& request);
+  void resend(const Datagram& request);
+
+  gvcp::Status read(std::uint32_t address, std::size_t size);
+  gvcp::Status write(const Endpoint& sender, std::uint32_t address, Bytes data);
+  void apply_stream_registers();
+  [[nodiscard]] std::uint32_t word(std::uint32_t address) const;
+
+  UdpSocket socket_;
+  Address address_;
+  std::shared_ptr<VirtualCamera> camera_;
+  GvspSender sender_;
+
+  // The thread's own.
+  std::optional<std::uint64_t> life_;
+  std::array<std::uint8_t, gvcp::bootstrap_end> bootstrap_{};
+  std::optional<Endpoint> controller_;
+  Datagram reply_;  ///< The last one, and whom it went to.
+
+  std::atomic<bool> closing_{false};
+  std::thread thread_;
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "payload_plan.hpp"
+
+namespace cugrab::detail {
+
+/// The IP and UDP headers, which count towards a GigE Vision packet's size.
+constexpr std::size_t udp_overhead_bytes = 28;
+
+/// A frame cut into GigE Vision packets: a leader, the payload, and a trailer.
+class GvspPackets {
+ public:
+  struct Packet {
+    std::array<std::uint8_t, 256> head{};
+    std::size_t head_bytes = 0;
+    Extent body;  ///< The part of the payload that follows the head.
+  };
+
+  GvspPackets(PayloadForm form, const Claim& claim, std::uint64_t sent_bytes,
+              std::size_t packet_bytes);
+
+  [[nodiscard]] std::uint32_t count() const noexcept { return count_; }
+  [[nodiscard]] Packet at(std::uint32_t number) const;
+
+ private:
+  [[nodiscard]] bool is_multi_part() const noexcept { return form_ == PayloadForm::multi_part; }
+  [[nodiscard]] std::uint32_t packets_for(const Extent& run) const noexcept;
+  [[nodiscard]] std::uint16_t payload_type() const noexcept;
+  void put_header(Writer& out, std::uint8_t kind, std::uint32_t number) const;
+  void put_leader(Writer& out) const;
+
+  PayloadForm form_;
+  Claim claim_;
+  std::size_t body_bytes_;
+  std::array<Extent, max_flows> runs_{};  ///< No packet reaches from one run into the next.
+  std::uint32_t count_ = 2;
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,65 @@
+#include "playlist.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "../text.hpp"
+#include "cugrab/error.hpp"
+#include "cugrab/image_file.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `path` itself, or the images directly inside it. Hidden files are passed over, such as the
+/// "._name.png" that macOS leaves beside each picture.
+std::vector<fs::path> find_images(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    std::error_code ignored;
+    const bool hidden = entry.path().filename().string().front() == '.';
+    if (!hidden && has_readable_extension(entry.path()) && !entry.is_directory(ignored)) {
+      files.push_back(entry.path());
+    }
+  }
+  if (files.empty()) {
+    throw InputError(fmt::format("cannot play the folder '{}': {}. Check the path.", path.string(),
+                                 error ? error.message() : "it has no PNG, PGM or PPM file"));
+  }
+  std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
+    return natural_less(a.native(), b.native());
+  });
+  return files;
+}
+
+}  // namespace
+
+Playlist::Playlist(const fs::path& path) {
+  for (fs::path& file : find_images(path)) {
+    const ImageHeader header = probe_image(file);
+    slides_.push_back({std::move(file), header});
+  }
+  static_cast<void>(load(0));
+}
+
+ImageView Playlist::load(std::uint64_t index) {
+  index %= size();
+  if (loaded_ && loaded_index_ == index) return loaded_->host();
+  loaded_.reset();
+  const Slide& slide = slides_[index];
+  Image image = read_image(slide.path);
+  if (image.size() != slide.header.size || image.format() != slide.header.format) {
+    throw InputError(fmt::format("'{}' has changed size or format since it was opened. Run again.",
+                                 slide.path.string()));
+  }
+  loaded_index_ = index;
+  return loaded_.emplace(std::move(image)).host();
+}
+
+}  // namespace cugrab::detail

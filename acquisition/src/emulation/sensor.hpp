@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "cugrab/internal/format_table.hpp"
+#include "parts.hpp"
+
+namespace cugrab::detail {
+
+/// Writes what a sensor at (x, y) makes of a colour, and returns the place after that pixel.
+inline std::uint8_t* sense(const Colour& colour, const FormatTraits& format, int x, int y,
+                           std::uint8_t* out) {
+  const auto put = [&](float level) {
+    const auto maximum = static_cast<float>((1 << format.depth) - 1);
+    const auto sample = static_cast<unsigned>(std::lrint(std::clamp(level, 0.0F, 1.0F) * maximum));
+    *out++ = static_cast<std::uint8_t>(sample);
+    if (format.depth > 8) *out++ = static_cast<std::uint8_t>(sample >> 8U);
+  };
+  if (format.family == Family::rgb) {
+    for (const float level : {colour.red, colour.green, colour.blue}) put(level);
+  } else if (format.family == Family::bayer) {
+    switch (format.mosaic[y % 2 * 2 + x % 2]) {
+      case 'R': put(colour.red); break;
+      case 'G': put(colour.green); break;
+      default: put(colour.blue);
+    }
+  } else {
+    put(0.299F * colour.red + 0.587F * colour.green + 0.114F * colour.blue);
+  }
+  return out;
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "../clock.hpp"
+#include "registers.hpp"
+
+namespace cugrab::detail {
+
+/// An exposure up to this takes no time, so that any frame rate can be had at normal brightness.
+constexpr double normal_exposure_us = 10'000;
+
+/// When an emulated camera takes its frames, by its frame rate or its triggers.
+class Shutter {
+ public:
+  struct Exposure {
+    Clock::time_point begin;
+    Clock::time_point end;
+  };
+
+  explicit Shutter(Clock::time_point start = {}) : start_(start) {}
+
+  /// Up to 256 pulses wait their turn, and further ones are ignored.
+  void pulse(Clock::time_point time) noexcept;
+
+  /// The next frame's, which may lie in the past. Empty while a trigger is idle.
+  [[nodiscard]] std::optional<Exposure> next(const Registers& registers) const;
+
+  /// Passes on from `next()`, and returns when that frame counts as taken. Without a trigger, a
+  /// camera that is behind its time just runs slower.
+  Clock::time_point take(const Registers& registers, Clock::time_point now);
+
+  /// Passes over the frames that end before `time`, and returns how many they are.
+  std::uint64_t skip_until(const Registers& registers, Clock::time_point time);
+
+ private:
+  [[nodiscard]] std::optional<Clock::time_point> next_trigger(const Registers& registers) const;
+
+  Clock::time_point start_;
+  std::optional<Clock::time_point> last_;
+  std::array<Clock::time_point, 256> pulses_{};
+  std::uint64_t pulses_given_ = 0;
+  std::uint64_t pulses_used_ = 0;
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "feature_map.hpp"
+#include "pfs.hpp"
+
+namespace cugrab::detail {
+
+/// Moves a camera's selectors for a while, and puts them back.
+class Selection : Immovable {
+ public:
+  explicit Selection(const FeatureMap& features) : features_(features) {}
+
+  ~Selection() {
+    for (const Assignment& original : originals_) {
+      try {
+        features_.at(original.name).set(original.value);
+      } catch (const NoAnswer&) {
+        return;
+      } catch (const Error&) {
+        continue;  // It has been locked or has lost that choice, and the others still go back.
+      }
+    }
+  }
+
+  void choose(const Assignment& choice) {
+    const Feature selector = features_.at(choice.name);
+    if (selector.holds(choice.value)) return;
+    const auto same = [&](const Assignment& original) { return original.name == choice.name; };
+    if (std::none_of(originals_.begin(), originals_.end(), same)) {
+      originals_.push_back({choice.name, to_string(selector.value())});
+    }
+    selector.set(choice.value);
+  }
+
+ private:
+  const FeatureMap& features_;
+  std::vector<Assignment> originals_;
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,45 @@
+#include "cugrab/frame.hpp"
+
+#include <fmt/format.h>
+
+#include "frame_loan.hpp"
+#include "payload/chunk_reader.hpp"
+
+namespace cugrab {
+namespace {
+
+const detail::FrameLoan& loan_of(const Lease& lease) {
+  return static_cast<const detail::FrameLoan&>(lease.loan());
+}
+
+}  // namespace
+
+const detail::Part& detail::FrameLoan::part(std::size_t index) const {
+  if (index < contents.part_count) return contents.parts[index];
+  if (contents.part_count == 0) {
+    throw InputError("the frame has chunks and no image. Enable one of the camera's components.");
+  }
+  throw InputError(fmt::format("a frame of {} parts has no part {}.", contents.part_count, index));
+}
+
+const void* Frame::base() const { return loan_of(lease_).flows.front().base(); }
+
+std::size_t Frame::part_count() const { return loan_of(lease_).contents.part_count; }
+
+Lease Frame::part(std::size_t index) const {
+  static_cast<void>(loan_of(lease_).part(index));
+  return {lease_, index};
+}
+
+PartKind Frame::part_kind(std::size_t index) const { return loan_of(lease_).part(index).kind; }
+
+FeatureValue Frame::chunk_value(std::string_view name) const {
+  const detail::Contents& contents = loan_of(lease_).contents;
+  return contents.chunk_reader->value(contents.chunks, name);
+}
+
+bool Frame::has_chunk(std::string_view name) const {
+  return detail::unless_refused([&] { return chunk_value(name); });
+}
+
+}  // namespace cugrab

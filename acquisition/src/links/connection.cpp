@@ -1,0 +1,81 @@
+#include "connection.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "cugrab/internal/limits.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+/// What lets a kernel use its widest loads. The transports themselves need none.
+constexpr std::size_t flow_alignment_bytes = 16;
+
+using Flag = std::shared_ptr<std::atomic<bool>>;
+
+void raise_flag(ArvDevice* /*device*/, gpointer flag) { **static_cast<Flag*>(flag) = true; }
+
+}  // namespace
+
+Connection::Connection(Ref<ArvDevice> device, std::string transport)
+    : device_(std::move(device)), features_(arv_device_get_genicam(device_.get())) {
+  g_signal_connect_data(
+      device_.get(), "control-lost", G_CALLBACK(raise_flag), new Flag(lost_),
+      [](gpointer flag, GClosure*) { delete static_cast<Flag*>(flag); }, GConnectFlags{});
+
+  const auto text = [&](const char* name) {
+    return to_string(try_get(name).value_or(FeatureValue()));
+  };
+  info_.vendor = text("DeviceVendorName");
+  info_.model = text("DeviceModelName");
+  info_.serial = text(features_.find("DeviceSerialNumber") ? "DeviceSerialNumber" : "DeviceID");
+  info_.transport = std::move(transport);
+}
+
+std::string Connection::xml() const {
+  std::size_t size = 0;
+  const char* text = arv_device_get_genicam_xml(device(), &size);
+  return {text, strnlen(text, size)};
+}
+
+Size Connection::size() const {
+  const std::int64_t width = integer("Width");
+  const std::int64_t height = integer("Height");
+  require_valid_size("the camera's image", width, height);
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+PixelFormat Connection::format() const { return static_cast<PixelFormat>(integer("PixelFormat")); }
+
+FlowSetInfo Connection::flow_set_info() const {
+  const std::int64_t payload = integer("PayloadSize");
+  if (payload > 0) return {{{static_cast<std::size_t>(payload), flow_alignment_bytes}}};
+  throw InputError(fmt::format(
+      "the camera reports a PayloadSize of {}. Check its image size and its components.", payload));
+}
+
+std::optional<FeatureValue> Connection::try_get(std::string_view feature) const {
+  std::optional<FeatureValue> value;
+  unless_refused([&] {
+    if (const std::optional<Feature> found = features_.find(feature)) value = found->value();
+  });
+  return value;
+}
+
+Ref<ArvStream> Connection::create_stream(ArvDevice* device) {
+  Failure failure;
+  Ref<ArvStream> stream(arv_device_create_stream(device, nullptr, nullptr, failure.out()));
+  check(failure, "open a stream");
+  if (!stream) throw CameraError("the camera has no stream.");
+  return stream;
+}
+
+std::int64_t Connection::integer(const char* feature) const {
+  Failure failure;
+  const std::int64_t value = arv_device_get_integer_feature_value(device(), feature, failure.out());
+  check(failure, fmt::format("report its {}", feature));
+  return value;
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// GigE Vision's control protocol, as far as cugrab speaks it itself.
+//
+// A message starts with four 16-bit fields. A command's are the key with its flags, the command,
+// the length of the rest, and an id. An answer's are a status, the command plus one, the length,
+// and the same id.
+namespace cugrab::detail::gvcp {
+
+constexpr std::uint16_t port = 3956;
+constexpr std::size_t header_bytes = 8;
+constexpr std::uint8_t key = 0x42;
+constexpr std::uint8_t wants_answer = 0x01;
+constexpr std::uint8_t has_long_ids = 0x10;
+
+enum Command : std::uint16_t {
+  discover = 0x02,
+  resend = 0x40,
+  read_register = 0x80,
+  write_register = 0x82,
+  read_memory = 0x84,
+  write_memory = 0x86,
+};
+
+enum Status : std::uint16_t {
+  success = 0,
+  not_implemented = 0x8001,
+  invalid_parameter = 0x8002,
+  access_denied = 0x8006,
+};
+
+/// The registers that every camera has.
+enum Bootstrap : std::uint32_t {
+  version = 0x00,
+  device_mode = 0x04,
+  mac_address = 0x0A,
+  ip_address = 0x24,
+  vendor_name = 0x48,
+  model_name = 0x68,
+  serial_number = 0xD8,
+  discovery_end = 0xF8,  ///< An answer to `discover` holds everything before this.
+  description_url = 0x200,
+  stream_channels = 0x904,
+  capabilities = 0x934,
+  ticks_a_second = 0x93C,
+  privilege = 0xA00,
+  stream_port = 0xD00,
+  packet_size = 0xD04,
+  packet_delay = 0xD08,
+  stream_address = 0xD18,
+  stream_source_port = 0xD1C,
+  bootstrap_end = 0x1000,
+};
+
+}  // namespace cugrab::detail::gvcp

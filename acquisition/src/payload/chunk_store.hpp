@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "../wire.hpp"
+
+namespace cugrab::detail {
+
+/// A copy of a frame's chunks, taken on arrival: later the CPU may not be allowed into the buffer.
+class ChunkStore {
+ public:
+  static constexpr std::size_t max_chunks = 64;
+  static constexpr std::size_t max_bytes = 4096;
+
+  [[nodiscard]] bool empty() const noexcept { return count_ == 0; }
+  void clear() noexcept { count_ = used_ = 0; }
+
+  /// Leaves out a chunk for which there is no room.
+  void add(std::uint32_t id, const std::uint8_t* data, std::size_t size) noexcept {
+    if (count_ == max_chunks || !fits(used_, size, max_bytes)) return;
+    std::memcpy(bytes_.data() + used_, data, size);
+    entries_[count_++] = {id, static_cast<std::uint16_t>(used_), static_cast<std::uint16_t>(size)};
+    used_ += size;
+  }
+
+  /// False unless there is such a chunk, and it holds all of those bytes.
+  [[nodiscard]] bool read(std::uint32_t id, std::uint64_t offset, std::size_t size,
+                          void* out) const noexcept {
+    const Entry* end = entries_.data() + count_;
+    const Entry* chunk = std::find_if(entries_.data(), end, [&](auto e) { return e.id == id; });
+    if (chunk == end || !fits(offset, size, chunk->size)) return false;
+    std::memcpy(out, bytes_.data() + chunk->start + offset, size);
+    return true;
+  }
+
+ private:
+  struct Entry {
+    std::uint32_t id;
+    std::uint16_t start;
+    std::uint16_t size;
+  };
+
+  std::array<Entry, max_chunks> entries_{};
+  std::array<std::uint8_t, max_bytes> bytes_{};
+  std::size_t count_ = 0;
+  std::size_t used_ = 0;
+};
+
+}  // namespace cugrab::detail

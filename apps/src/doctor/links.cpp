@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "findings.hpp"
+
+namespace cugrab::app {
+namespace {
+
+constexpr const char* install_rule =
+    "cugrab doctor --udev-rule | sudo tee /etc/udev/rules.d/70-cugrab.rules && sudo udevadm "
+    "control --reload && sudo udevadm trigger && sudo usermod -aG plugdev \"$USER\"";
+
+/// An interface may be named with characters that a shell would act on.
+std::string quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '-';
+  };
+  if (std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string text = "'";
+  for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return text + "'";
+}
+
+Finding usbfs_memory(const Machine& machine, std::size_t cameras) {
+  constexpr const char* file = "/sys/module/usbcore/parameters/usbfs_memory_mb";
+  const std::optional<long long> limit = machine.number(file);
+  if (!limit)
+    return {"usbfs_memory_mb", Verdict::note, "USB is not loaded", "sudo modprobe usbcore"};
+  if (*limit == 0) return {"usbfs_memory_mb", Verdict::ok, "no limit"};
+  // Aravis keeps up to 8 MiB in flight for each camera.
+  const long long enough_for = std::max(0LL, *limit - 2) / 8;
+  const std::string detail =
+      fmt::format("{}, enough for {} camera{}", *limit, enough_for, enough_for == 1 ? "" : "s");
+  if (enough_for >= std::max(4LL, static_cast<long long>(cameras))) {
+    return {"usbfs_memory_mb", Verdict::ok, detail};
+  }
+  return {"usbfs_memory_mb",
+          enough_for < static_cast<long long>(cameras) ? Verdict::warning : Verdict::note,
+          detail + "; to keep a higher limit, boot with usbcore.usbfs_memory_mb=1000",
+          fmt::format("echo 1000 | sudo tee {}", file)};
+}
+
+Finding udev(const Machine& machine) {
+  for (const char* folder : {"/etc/udev/rules.d", "/usr/lib/udev/rules.d", "/lib/udev/rules.d"}) {
+    for (const auto& file : machine.list(folder)) {
+      if (machine.text(file).value_or("").find(":ef0500:") == std::string::npos) continue;
+      return {"udev", Verdict::ok, file.string() + " covers USB3 Vision cameras"};
+    }
+  }
+  return {"udev", Verdict::note, "no rule covers every USB3 Vision camera", install_rule};
+}
+
+Finding usb_camera(const CameraInfo& camera) {
+  const std::string reset = "cugrab reset -c " + quoted(camera.id);
+  if (camera.problem.find("permission") != std::string::npos) {
+    return {"usb_camera", Verdict::problem, "no permission to open " + camera.id, install_rule};
+  }
+  if (!camera.problem.empty()) {
+    return {"usb_camera", Verdict::problem, camera.id + " does not answer", reset};
+  }
+  const std::string detail = fmt::format("{} at {} Mbit/s", camera.id, camera.link_speed_mbps);
+  if (camera.link_speed_mbps == 0 || camera.link_speed_mbps >= 5000) {
+    return {"usb_camera", Verdict::ok, detail};
+  }
+  return {"usb_camera", Verdict::warning,
+          detail + ", which is USB 2; if a reset does not help, use a USB 3 port and cable", reset};
+}
+
+}  // namespace
+
+void examine_usb(const Machine& machine, const std::vector<CameraInfo>& cameras,
+                 Findings& findings) {
+  findings.push_back(usbfs_memory(machine, cameras.size()));
+  findings.push_back(udev(machine));
+  for (const CameraInfo& camera : cameras) findings.push_back(usb_camera(camera));
+}
+
+void examine_network(const Machine& machine, Findings& findings) {
+  const std::size_t before = findings.size();
+  for (const auto& port : machine.list("/sys/class/net")) {
+    // Only a cable that is plugged in has a speed.
+    const long long speed = machine.number(port / "speed").value_or(0);
+    const long long mtu = machine.number(port / "mtu").value_or(0);
+    if (speed <= 0) continue;
+    const std::string name = port.filename();
+    const std::string detail = fmt::format("{} has MTU {}, at {} Mbit/s", name, mtu, speed);
+    findings.push_back(mtu >= 8000
+                           ? Finding{"mtu", Verdict::ok, detail}
+                           : Finding{"mtu", Verdict::note,
+                                     detail + "; a camera on it costs less with jumbo frames",
+                                     "sudo ip link set " + quoted(name) + " mtu 9000"});
+  }
+  if (findings.size() == before) {
+    findings.push_back({"mtu", Verdict::note, "no wired interface is up", "ip link show"});
+  }
+
+  constexpr long long ample_bytes = 16LL << 20;
+  constexpr const char* fix =
+      "echo net.core.rmem_max=67108864 | sudo tee /etc/sysctl.d/70-cugrab.conf && sudo sysctl "
+      "--system";
+  const std::optional<long long> limit = machine.number("/proc/sys/net/core/rmem_max");
+  if (!limit) {
+    findings.push_back({"rmem_max", Verdict::note, "hidden here; set it on the host", fix});
+  } else if (*limit < ample_bytes) {
+    findings.push_back({"rmem_max", Verdict::warning,
+                        fmt::format("{} bytes; larger GigE frames may lose packets", *limit), fix});
+  } else {
+    findings.push_back({"rmem_max", Verdict::ok, fmt::format("{} bytes", *limit)});
+  }
+}
+
+}  // namespace cugrab::app
