@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 # Everything but the argument parser, so that tests can reach the parts.
 add_library(cugrab_commands STATIC
   src/bench.cpp
+  src/bench/cameras_suite.cpp
   src/bench/cpu_suite.cpp
   src/bench/goals.cpp
   src/bench/measure.cpp

@@ -47,7 +47,7 @@ install_needs() {
     packages+=(libopencv-imgproc-dev)
   fi
   if [[ " $* " == *" tests "* ]]; then
-    packages+=(libgtest-dev)
+    packages+=(libgtest-dev python3)
     command -v arv-fake-gv-camera-0.8 >/dev/null || packages+=(aravis-tools)
   fi
   install_packages "${packages[@]}"

@@ -21,6 +21,11 @@ target_include_directories(cugrab_test_support INTERFACE .)
 target_link_libraries(cugrab_test_support
   PUBLIC cugrab::cugrab cugrab_internal cugrab_opencv GTest::GTest)
 
+add_library(cugrab_acquisition_parts INTERFACE)
+target_include_directories(cugrab_acquisition_parts INTERFACE ../acquisition/src)
+target_link_libraries(cugrab_acquisition_parts
+  INTERFACE cugrab::acquisition cugrab_imageio_internal PkgConfig::Aravis)
+
 function(cugrab_test_program name)
   add_executable(${name} ${ARGN})
   cugrab_configure(${name})
@@ -29,14 +34,25 @@ function(cugrab_test_program name)
 endfunction()
 
 cugrab_test_program(cugrab-tests
+  acquisition/accounting_test.cpp
   acquisition/acquisition_test.cpp
+  acquisition/feature_test.cpp
   acquisition/file_test.cpp
   acquisition/gige_test.cpp
   acquisition/jetson_rules_test.cpp
   acquisition/lifetime_test.cpp
+  acquisition/link_budget_test.cpp
+  acquisition/matcher_test.cpp
+  acquisition/payload_test.cpp
+  acquisition/pfs_test.cpp
   acquisition/pool_test.cpp
+  acquisition/recovery_test.cpp
+  acquisition/settings_test.cpp
   acquisition/simulator_test.cpp
   apps/bad_input_test.cpp
+  apps/doctor_test.cpp
+  apps/features_test.cpp
+  apps/field_test.cpp
   apps/grab_test.cpp
   apps/parts_test.cpp
   apps/programs_test.cpp
@@ -46,10 +62,25 @@ cugrab_test_program(cugrab-tests
   imageio/write_test.cpp
   kernels/copy_test.cpp
   kernels/gray_test.cpp
-  kernels/sobel_test.cpp)
+  kernels/sobel_test.cpp
+  support/thread_sanitizer.cpp)
 cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp)
-target_include_directories(cugrab-tests PRIVATE ../acquisition/src)
-target_link_libraries(cugrab-tests PRIVATE cugrab_commands PkgConfig::Aravis PNG::PNG)
+target_link_libraries(cugrab-tests PRIVATE cugrab_commands cugrab_acquisition_parts PNG::PNG)
 add_dependencies(cugrab-tests cugrab_cli example-edges)
 
 cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)
+
+# It defines libusb's functions, and exports them so that Aravis calls them too.
+cugrab_test_program(cugrab-usb-tests usb/usb_camera.cpp usb/usb_port.cpp usb/usb_test.cpp)
+set_target_properties(cugrab-usb-tests PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(cugrab-usb-tests PRIVATE cugrab_acquisition_parts PkgConfig::Libusb)
+
+add_executable(cugrab-soak EXCLUDE_FROM_ALL soak/soak.cpp)
+cugrab_configure(cugrab-soak)
+target_link_libraries(cugrab-soak PRIVATE cugrab_test_support fmt::fmt)
+add_dependencies(cugrab-soak cugrab_cli)
+
+# scripts/fuzz links this with libFuzzer. Here it is only kept compiling.
+add_library(cugrab_fuzz_targets OBJECT fuzz/pfs_fuzzer.cpp)
+cugrab_configure(cugrab_fuzz_targets)
+target_link_libraries(cugrab_fuzz_targets PRIVATE cugrab_acquisition_parts)

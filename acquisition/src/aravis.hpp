@@ -3,6 +3,7 @@
 #include <arv.h>
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "cugrab/error.hpp"
@@ -62,6 +63,19 @@ inline void check(const Failure& failure, const std::string& action) {
   const std::string text = "the camera did not " + action + ": " + failure.message() + ".";
   if (failure.is_silence()) throw NoAnswer(text + " Check its cable and power.");
   throw CameraError(text + " Check its settings, or restart it.");
+}
+
+inline std::mutex& parser_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+/// Calls one of the Aravis functions that make a device or read a description. Its XML parser keeps
+/// its state in a static variable, so no two of them may run at once.
+template <class Object, class... Parameters, class... Arguments>
+Ref<Object> parse_with(Object* (*make)(Parameters...), Arguments... arguments) {
+  const std::lock_guard lock(parser_mutex());
+  return Ref<Object>(make(arguments...));
 }
 
 /// Aravis returns null for text that a camera does not have.

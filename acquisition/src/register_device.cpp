@@ -54,7 +54,7 @@ Ref<ArvDevice> make_register_device(const std::string& xml, Port& port) {
   self.port = &port;
   self.xml = g_strndup(xml.data(), xml.size());
   self.xml_size = xml.size();
-  self.genicam = arv_gc_new(device.get(), xml.data(), xml.size());
+  self.genicam = parse_with(arv_gc_new, device.get(), xml.data(), xml.size()).release();
   if (self.genicam == nullptr) throw CameraError("the camera's description is not valid XML.");
   return device;
 }

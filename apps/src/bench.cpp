@@ -93,6 +93,7 @@ Exit bench(const BenchOptions& options) {
       }
       add(benchmarks::measure_kernels(device, large_frame, rounds));
       add(benchmarks::measure_loop(device, small, rounds));
+      add(benchmarks::measure_cameras(device, sizes[1], rounds));
       for (const Size size : sizes) {
         add(benchmarks::measure_managed(device, benchmarks::TestFrame(size), rounds));
       }

@@ -2,7 +2,6 @@
 #include <thread>
 
 #include "cugrab/cugrab.hpp"
-#include "frame_ledger.hpp"
 #include "support/cameras.hpp"
 #include "support/expect.hpp"
 
@@ -82,31 +81,6 @@ TEST_F(Acquiring, ACameraAndAPoolServeOneAtATime) {
   EXPECT_TRUE(refuses([&] { return Acquisition(other_camera, pool_); }, {"pool is in use"}));
   for (int i = 0; i < 10; ++i) EXPECT_TRUE(first.next());
   EXPECT_TRUE(Acquisition(other_camera, other_pool).next());
-}
-
-std::uint64_t lost_among(std::initializer_list<std::uint64_t> ids, bool may_wrap = true) {
-  detail::FrameLedger ledger(may_wrap);
-  for (const std::uint64_t id : ids) ledger.add_complete(id);
-  return ledger.lost();
-}
-
-TEST(FrameLedger, CountsGapsAcrossTheWrap) {
-  EXPECT_EQ(lost_among({65534, 65535, 1}), 0U);
-  EXPECT_EQ(lost_among({32766, 32770}), 3U);
-  EXPECT_EQ(lost_among({65533, 2}), 3U);
-  EXPECT_EQ(lost_among({500, 501}), 0U);
-  EXPECT_EQ(lost_among({65535, 65536, 65540}), 3U);
-  EXPECT_EQ(lost_among({70000, 1}), 0U);
-  EXPECT_EQ(lost_among({900, 1}, false), 0U);
-}
-
-TEST(FrameLedger, DoesNotCountAnIncompleteFrameAsLostToo) {
-  detail::FrameLedger ledger(true);
-  EXPECT_EQ(ledger.add_complete(10), 0U);
-  ledger.add_incomplete();
-  EXPECT_EQ(ledger.add_complete(14), 4U);
-  EXPECT_EQ(ledger.lost(), 2U);
-  EXPECT_EQ(ledger.incomplete(), 1U);
 }
 
 }  // namespace

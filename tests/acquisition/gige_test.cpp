@@ -1,12 +1,8 @@
-#include <csignal>
+#include <sched.h>
 
-#include "cugrab/cugrab.hpp"
-#include "emulation/description.hpp"
-#include "support/cameras.hpp"
-#include "support/expect.hpp"
 #include "support/images.hpp"
-#include "support/network.hpp"
 #include "support/process.hpp"
+#include "support/rig.hpp"
 
 namespace cugrab::test {
 namespace {
@@ -16,20 +12,6 @@ class Gige : public NetworkTest {
   [[nodiscard]] static FlowSetPool pool_for(const Camera& camera, std::size_t count = 8) {
     return {Device::open("cpu"), camera.flow_set_info(), count};
   }
-
-  /// Options that make the stand-alone simulator claim a payload of `payload_bytes`.
-  std::vector<std::string> claiming_payload(std::uint64_t payload_bytes) const {
-    using detail::Register;
-    constexpr auto always = detail::Description::Settable::always;
-    detail::Description description;
-    description.add_integer("Width", Register::frame_width, 1, 512, always);
-    description.add_integer("Height", Register::frame_height, 1, 512, always);
-    description.add_integer("PixelFormat", Register::frame_format, 0, 0x7FFFFFFF, always);
-    description.add_constant("PayloadSize", payload_bytes);
-    return {"-g", folder_.write("camera.xml", description.xml())};
-  }
-
-  TempDir folder_;
 };
 
 bool is_ramp(const Frame& frame) {
@@ -45,7 +27,7 @@ bool is_ramp(const Frame& frame) {
 TEST_F(Gige, TheSimulatorStreamsAcrossTheIdWrapAndRestartsAtAnotherSize) {
   Camera camera = open_counting_camera("sim-gige", 500);
   EXPECT_EQ(camera.info().transport, "gige");
-  EXPECT_EQ(camera.info().address, "127.0.0.1");
+  camera.set("SimFirstId", 65500);
   for (const int height : {120, 301}) {
     camera.set("Height", height);
     FlowSetPool pool = pool_for(camera, 32);
@@ -82,25 +64,6 @@ TEST_F(Gige, LostPacketsNeverGiveAGoodFrameAndEveryFrameIsCounted) {
   EXPECT_EQ(statistics.delivered + statistics.lost + statistics.incomplete, sent);
 }
 
-TEST_F(Gige, AnImageLargerThanThePayloadIsIncomplete) {
-  const FakeGigeCamera simulator(claiming_payload(80 * 28 - 100));
-  Camera camera = Camera::open("127.0.0.1");
-  camera.set("Width", 80);
-  camera.set("Height", 28);
-  FlowSetPool pool = pool_for(camera);
-  const Acquisition acquisition(camera, pool, Until::frames(1));
-  EXPECT_TRUE(eventually([&] { return acquisition.statistics().incomplete >= 3; }));
-}
-
-TEST_F(Gige, AnImageSmallerThanThePayloadIsFine) {
-  const FakeGigeCamera simulator(claiming_payload(2560));
-  Camera camera = Camera::open("127.0.0.1");
-  camera.set("Width", 80);
-  camera.set("Height", 28);
-  FlowSetPool pool = pool_for(camera);
-  EXPECT_TRUE(is_ramp(Acquisition(camera, pool).next()));
-}
-
 TEST_F(Gige, ACameraIsListedAndOpensByAnyOfItsNames) {
   const FakeGigeCamera simulator({"--serial", "A17"});
   const std::vector<CameraInfo> cameras = list_cameras();
@@ -114,24 +77,108 @@ TEST_F(Gige, ACameraIsListedAndOpensByAnyOfItsNames) {
   EXPECT_TRUE(refuses([] { return Camera::open("A18"); }, {"'A18'", found->id}));
 }
 
-TEST_F(Gige, AVanishedCameraEndsTheRunAndHeldFramesStayValid) {
-  const FakeGigeCamera simulator;
-  Camera camera = Camera::open("127.0.0.1");
-  FlowSetPool pool = pool_for(camera);
-  Acquisition acquisition(camera, pool);
-  const Frame held = acquisition.next();
-  simulator.signal(SIGKILL);
-  const auto run_on = [&] {
-    while (acquisition.next()) {
-    }
-  };
-  EXPECT_TRUE(refuses<CameraError>(run_on, {"127.0.0.1", "stopped answering"}));
+TEST_F(Gige, AKilledCameraIsFoundAgainByItsSerialNumberAndNoOther) {
+  std::optional<FakeGigeCamera> simulator(std::in_place,
+                                          std::vector<std::string>{"--serial", "A17"});
+  Rig rig(Camera::open("127.0.0.1"));
+  rig.camera.set("Width", 64);
+  const Frame held = rig.start().next();
+  simulator.reset();
+  ASSERT_TRUE(rig.hears(Kind::disconnected));
+
+  simulator.emplace(std::vector<std::string>{"--serial", "B2"});
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  EXPECT_EQ(rig.statistics().reconnects, 0U);
+  simulator.reset();
+
+  simulator.emplace(std::vector<std::string>{"--serial", "A17"});
+  const Frame frame = rig.next_on_connection(1);
+  EXPECT_EQ(frame.size().width, 64);
+  EXPECT_TRUE(is_ramp(frame));
   EXPECT_TRUE(is_ramp(held));
 }
 
-TEST_F(Gige, OneSimulatorHasThePort) {
-  const Camera first = Camera::open("sim-gige");
-  EXPECT_TRUE(refuses([] { return Camera::open("sim-gige"); }, {"127.0.0.1:3956", "Stop"}));
+TEST_F(Gige, ThePacketSizeIsTheLargestThatArrivesUnlessASmallerIsChosen) {
+  Rig rig("sim-gige");
+  const auto used = [&] {
+    EXPECT_TRUE(rig.snapshot());
+    return rig.camera.get<int>("GevSCPSPacketSize");
+  };
+  rig.camera.set("SimMtu", 4000);
+  EXPECT_NEAR(used(), 3996, 4);
+  rig.camera.set("GevSCPSPacketSize", 1000);
+  EXPECT_EQ(used(), 1000);
+  EXPECT_EQ(rig.messages(Kind::warning), "");
+  rig.camera.set("GevSCPSPacketSize", 8000);
+  EXPECT_NEAR(used(), 3996, 4);
+  EXPECT_TRUE(mentions(rig.messages(Kind::warning), {"8000 bytes", "ip link set lo mtu 8000"}));
+}
+
+TEST_F(Gige, LostPacketsAreAskedForAgain) {
+  Rig rig("sim-gige", 100);
+  rig.camera.set("GevSCPSPacketSize", 576);
+  rig.camera.set("SimPacketLoss", 0.02);  // Half of the frames lose one.
+  const auto incomplete = [&](bool resend) {
+    rig.camera.set("SimResend", resend);
+    rig.start(Until::frames(50), {}, 200);
+    while (const Frame frame = rig.next()) {
+      EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
+    }
+    return rig.statistics().incomplete;
+  };
+  EXPECT_LT(4 * incomplete(true), incomplete(false));
+}
+
+TEST_F(Gige, APacketSocketIsUsedOnlyWhenAskedFor) {
+  Rig rig("sim-gige", 100);
+  const auto packet_sockets = [] {
+    const std::string table = read_bytes("/proc/net/packet");
+    return std::max<std::ptrdiff_t>(std::count(table.begin(), table.end(), '\n') - 1, 0);
+  };
+  ASSERT_TRUE(rig.start().next());
+  EXPECT_EQ(packet_sockets(), 0);
+
+  AcquisitionOptions options;
+  options.packet_socket = true;
+  const Frame frame = rig.start({}, options).next();
+  EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
+  EXPECT_TRUE(packet_sockets() == 1 || rig.hears(Kind::warning));
+}
+
+TEST_F(Gige, RealTimePriorityIsTakenOrItsRefusalExplained) {
+  Rig rig("sim-gige", 100);
+  const auto realtime_threads = [] {
+    int count = 0;
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      count += sched_getscheduler(std::stoi(task.path().filename())) == SCHED_RR ? 1 : 0;
+    }
+    return count;
+  };
+  AcquisitionOptions options;
+  options.realtime = true;
+  ASSERT_TRUE(rig.start({}, options).next());
+  EXPECT_TRUE(eventually([&] {
+    return realtime_threads() == 2 || mentions(rig.messages(Kind::warning), {"rtprio"});
+  }));
+  ASSERT_TRUE(rig.start().next());
+  EXPECT_EQ(realtime_threads(), 0);
+}
+
+TEST_F(Gige, SeveralSimulatorsRunAtOnceAndAreWarnedOfTheirLink) {
+  Camera first = Camera::open("sim-gige");
+  Camera second = Camera::open("sim-gige");
+  EXPECT_NE(first.info().address, second.info().address);
+  EXPECT_NE(first.info().serial, second.info().serial);
+  EXPECT_TRUE(refuses([&] { return Camera::open(first.info().address); }, {"in use"}));
+
+  for (Camera* camera : {&first, &second}) {
+    camera->set("Height", 100);
+    camera->set("GevLinkSpeed", 100);
+  }
+  EXPECT_TRUE(link_warnings({&first}).empty());
+  EXPECT_TRUE(mentions(link_warnings({&first, &second}).at(0), {"123 Mbit/s", "about 95"}));
+  second.set_trigger("Line1");
+  EXPECT_TRUE(link_warnings({&first, &second}).empty());
 }
 
 }  // namespace

@@ -83,6 +83,23 @@ TEST_F(Pool, TooSmallForThePayloadIsRefusedAndStillUsable) {
   EXPECT_EQ(Acquisition(camera_, pool).next().size(), (Size{161, 60}));
 }
 
+TEST_F(Pool, IsRefittedByItsAllocatorUnlessItsMemoryWasHandedOver) {
+  const Device cpu = Device::open("cpu");
+  int allocations = 0;
+  FlowSetPool own({{{100, 1}}}, 2, [&](const FlowInfo& flow) {
+    ++allocations;
+    return Buffer(cpu, flow.size_bytes);
+  });
+  own.refit({{{200, 1}, {50, 1}}});
+  EXPECT_EQ(allocations, 6);
+  EXPECT_EQ(own.at(1).at(1).size_bytes(), 50U);
+
+  std::vector<FlowSet> handed(1);
+  handed.front().emplace_back(cpu, 100);
+  FlowSetPool fixed(std::move(handed));
+  EXPECT_TRUE(refuses([&] { fixed.refit({{{200, 1}}}); }, {"hold 100 bytes"}));
+}
+
 TEST_F(Pool, TooLargeForMemoryIsRefusedBeforeAllocating) {
   EXPECT_TRUE(refuses(
       [&] {

@@ -1,6 +1,7 @@
 #include "cugrab/cugrab.hpp"
 #include "support/cameras.hpp"
 #include "support/expect.hpp"
+#include "support/files.hpp"
 #include "support/images.hpp"
 
 namespace cugrab::test {
@@ -66,6 +67,43 @@ TEST_F(Simulator, MovesAndFollowsTheExposureWhileStreaming) {
   camera_.set("ExposureTime", 2500);
   EXPECT_TRUE(eventually([&] { return cv::mean(next())[0] < cv::mean(first)[0] / 3; }));
   EXPECT_TRUE(refuses([&] { camera_.set("Width", 64); }, {"Width is locked"}));
+}
+
+TEST_F(Simulator, ShowsTheUsersImagesInAnyFormatAndWindow) {
+  const TempDir folder;
+  const cv::Mat pixels = random_pixels({40, 30}, PixelFormat::mono12);
+  const Image image = to_image(pixels, PixelFormat::mono12, Device::open("cpu"));
+  write_image(folder / "part.pgm", image.host());
+  const auto same = [](const cv::Mat& a, const cv::Mat& b) { return cv::norm(a, b) == 0; };
+
+  camera_.set("Scene", "Images");
+  EXPECT_TRUE(refuses([&] { return snapshot(); }, {"Set SimImages"}));
+  EXPECT_TRUE(refuses([&] { camera_.set("SimImages", "absent.png"); }, {"No such file"}));
+  camera_.set("SimImages", folder.path().string());
+  EXPECT_TRUE(same(snapshot(), pixels));
+
+  camera_.set("OffsetX", 35);
+  camera_.set("OffsetY", 2);
+  EXPECT_TRUE(same(snapshot(), cv::repeat(pixels, 2, 2)(cv::Rect(35, 2, 40, 30))));
+  camera_.set("PixelFormat", "BayerRG8");
+  cv::Mat scaled;
+  pixels.convertTo(scaled, CV_8U, 255.0 / 4095);
+  EXPECT_TRUE(same(snapshot(), cv::repeat(scaled, 2, 2)(cv::Rect(35, 2, 40, 30))));
+}
+
+TEST_F(Simulator, ItsClockIsOffsetAndDrifts) {
+  camera_.set("SimClockOffset", 5000);
+  camera_.set("SimClockDrift", 1000);
+  camera_.set("SimLineRate", 100);
+  camera_.set_trigger("Line1");
+  FlowSetPool pool(Device::open("cpu"), camera_.flow_set_info(), 8);
+  Acquisition acquisition(camera_, pool);
+  const FrameInfo first = acquisition.next().info();
+  const FrameInfo second = acquisition.next().info();
+  EXPECT_GE(first.camera_time, std::chrono::seconds(5000));
+  EXPECT_EQ(
+      std::chrono::round<std::chrono::microseconds>(second.camera_time - first.camera_time).count(),
+      10'010);
 }
 
 TEST_F(Simulator, FeaturesTakeWhatPeopleType) {

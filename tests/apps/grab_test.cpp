@@ -67,8 +67,8 @@ TEST_P(GrabOn, DebiansGigeSimulatorGivesItsExactRamp) {
 }
 
 TEST_P(GrabOn, RealImagesGiveOpenCvsSobel) {
-  const auto images = real_images();
-  if (images.empty()) GTEST_SKIP() << no_real_images;
+  const auto images = real_files({".png", ".pgm"});
+  if (images.empty()) GTEST_SKIP() << no_real_data;
   std::filesystem::create_directory(folder_ / "in");
   for (std::size_t i = 0; i < images.size(); ++i) {
     std::filesystem::create_symlink(

@@ -80,9 +80,9 @@ TEST_P(Sobel, TakesAnyOffsetAndPitch) {
 }
 
 TEST_P(Sobel, EqualsOpenCvOnRealImages) {
-  if (real_images().empty()) GTEST_SKIP() << no_real_images;
+  if (real_files({".png", ".pgm"}).empty()) GTEST_SKIP() << no_real_data;
   Stream stream(device());
-  for (const auto& path : real_images()) {
+  for (const auto& path : real_files({".png", ".pgm"})) {
     Image in = read_image(path, device(), memory());
     const cv::Mat expected = reference_sobel(reference_gray(to_mat(in.host())), 8);
     Image mono(device(), in.size(), mono8, memory());

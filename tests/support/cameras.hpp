@@ -16,4 +16,12 @@ inline Camera open_counting_camera(std::string_view name = "sim", double rate_hz
   return camera;
 }
 
+inline void enable_chunks(Camera& camera, std::initializer_list<const char*> chunks) {
+  camera.set("ChunkModeActive", true);
+  for (const char* chunk : chunks) {
+    camera.set("ChunkSelector", chunk);
+    camera.set("ChunkEnable", true);
+  }
+}
+
 }  // namespace cugrab::test

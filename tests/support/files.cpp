@@ -43,17 +43,18 @@ std::string read_bytes(const fs::path& path) {
   return bytes.str();
 }
 
-std::vector<fs::path> real_images() {
+std::vector<fs::path> real_files(const std::vector<std::string>& extensions) {
   const char* folder = std::getenv("CUGRAB_TEST_DATA");
-  std::vector<fs::path> images;
+  std::vector<fs::path> files;
   std::error_code absent;
   for (const auto& entry :
        fs::recursive_directory_iterator(folder != nullptr ? folder : "", absent)) {
     const fs::path extension = entry.path().extension();
-    if (extension == ".png" || extension == ".pgm") images.push_back(entry.path());
+    if (std::count(extensions.begin(), extensions.end(), extension) > 0)
+      files.push_back(entry.path());
   }
-  std::sort(images.begin(), images.end());
-  return images;
+  std::sort(files.begin(), files.end());
+  return files;
 }
 
 }  // namespace cugrab::test

@@ -32,9 +32,10 @@ class TempDir : detail::Immovable {
 
 [[nodiscard]] std::string read_bytes(const std::filesystem::path& path);
 
-/// The PNG and PGM files under the folder that CUGRAB_TEST_DATA names; none if it is absent.
-[[nodiscard]] std::vector<std::filesystem::path> real_images();
+/// Such files under the folder that CUGRAB_TEST_DATA names; none if it is absent.
+[[nodiscard]] std::vector<std::filesystem::path> real_files(
+    const std::vector<std::string>& extensions);
 
-constexpr const char* no_real_images = "CUGRAB_TEST_DATA does not name a folder of images";
+constexpr const char* no_real_data = "CUGRAB_TEST_DATA does not name a folder with such files";
 
 }  // namespace cugrab::test

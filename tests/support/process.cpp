@@ -1,12 +1,15 @@
 #include "process.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -29,6 +32,21 @@ std::vector<std::string> fake_camera_command(std::vector<std::string> options) {
 }
 
 }  // namespace
+
+Usage Usage::now() {
+  const auto entries = [](const char* folder) {
+    return std::distance(std::filesystem::directory_iterator(folder), {});
+  };
+  std::size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+#if __GLIBC_PREREQ(2, 33)
+  const auto heap = mallinfo2();
+#else
+  const auto heap = mallinfo();
+#endif
+  return {entries("/proc/self/task"), entries("/proc/self/fd"), pages * getpagesize(),
+          static_cast<std::size_t>(heap.uordblks) + heap.hblkhd};
+}
 
 Process::Process(std::vector<std::string> command, const std::filesystem::path& folder) {
   put_own_folder_on_path();
@@ -62,9 +80,14 @@ void Process::signal(int number) const {
 
 Outcome Process::wait() {
   int status = 0;
-  waitpid(std::exchange(id_, 0), &status, 0);
+  rusage usage{};
+  wait4(std::exchange(id_, 0), &status, 0, &usage);
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  };
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          read_bytes(logs_ / "out"), read_bytes(logs_ / "err")};
+          read_bytes(logs_ / "out"), read_bytes(logs_ / "err"),
+          seconds(usage.ru_utime) + seconds(usage.ru_stime)};
 }
 
 FakeGigeCamera::FakeGigeCamera(const std::vector<std::string>& options)

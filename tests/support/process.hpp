@@ -14,6 +14,17 @@ struct Outcome {
   int status = 0;  ///< The exit status, or 128 plus the signal.
   std::string out;
   std::string err;
+  double cpu_seconds = 0;
+};
+
+/// What this process holds.
+struct Usage {
+  std::ptrdiff_t threads = 0;
+  std::ptrdiff_t descriptors = 0;
+  std::size_t resident_bytes = 0;
+  std::size_t heap_bytes = 0;  ///< Allocated and not freed.
+
+  [[nodiscard]] static Usage now();
 };
 
 /// Another program, found beside the tests or on the PATH. It is killed if it outlives this object.

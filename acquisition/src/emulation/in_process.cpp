@@ -32,7 +32,7 @@ class InProcessChannel final : public Channel {
         promised_(camera.plan()),
         notes_(pool.size()) {
     Failure failure;
-    const Ref<ArvDevice> carrier(arv_fake_device_new("CARRIER", failure.out()));
+    const Ref<ArvDevice> carrier = parse_with(arv_fake_device_new, "CARRIER", failure.out());
     check(failure, "start");
     ArvFakeCamera* fake = arv_fake_device_get_fake_camera(ARV_FAKE_DEVICE(carrier.get()));
     arv_fake_camera_write_register(fake, ARV_FAKE_CAMERA_REGISTER_WIDTH, 1);

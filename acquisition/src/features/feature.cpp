@@ -229,8 +229,13 @@ void Feature::require_writable() const {
 
 Feature::IntegerRange Feature::integer_range() const {
   ArvGcInteger* node = ARV_GC_INTEGER(node_);
-  return {call(arv_gc_integer_get_min, node), call(arv_gc_integer_get_max, node),
-          std::max<gint64>(1, call(arv_gc_integer_get_inc, node))};
+  // For an integer that states no step and takes its value from a register, Aravis reports an
+  // error.
+  IntegerRange range{G_MININT64, G_MAXINT64, 1};
+  unless_refused([&] { range.low = call(arv_gc_integer_get_min, node); });
+  unless_refused([&] { range.high = call(arv_gc_integer_get_max, node); });
+  unless_refused([&] { range.step = std::max<gint64>(1, call(arv_gc_integer_get_inc, node)); });
+  return range;
 }
 
 std::vector<std::string> Feature::choices() const {

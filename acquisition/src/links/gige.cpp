@@ -159,8 +159,8 @@ std::shared_ptr<GigeConnection> connect(Address camera) {
         address_text(camera)));
   }
   Failure failure;
-  Ref<ArvDevice> device(
-      arv_gv_device_new(to_glib(*own).get(), to_glib(camera).get(), failure.out()));
+  Ref<ArvDevice> device =
+      parse_with(arv_gv_device_new, to_glib(*own).get(), to_glib(camera).get(), failure.out());
   if (device) return std::make_shared<GigeConnection>(std::move(device));
   throw InputError(fmt::format(
       "no camera answers at {} ({}). Check its power, cable and address; 'cugrab list' shows the "
@@ -202,8 +202,8 @@ Source open_gige(Address address, Search search) { return with_way_back(connect(
 
 std::optional<Source> open_gige(const std::string& name) {
   std::unique_lock lock(device_list_mutex());
-  Ref<ArvDevice> device(
-      arv_interface_open_device(arv_gv_interface_get_instance(), name.c_str(), nullptr));
+  Ref<ArvDevice> device =
+      parse_with(arv_interface_open_device, arv_gv_interface_get_instance(), name.c_str(), nullptr);
   lock.unlock();
   if (!device) return std::nullopt;
   return with_way_back(std::make_shared<GigeConnection>(std::move(device)), Search::every_network);

@@ -39,8 +39,8 @@ std::shared_ptr<Connection> connect(const UsbCamera& camera) {
   const CameraInfo& info = camera.info;
   if (!info.problem.empty()) throw InputError(info.problem);
   Failure failure;
-  Ref<ArvDevice> device(arv_uv_device_new(info.vendor.c_str(), info.model.c_str(),
-                                          info.serial.c_str(), failure.out()));
+  Ref<ArvDevice> device = parse_with(arv_uv_device_new, info.vendor.c_str(), info.model.c_str(),
+                                     info.serial.c_str(), failure.out());
   if (device) return std::make_shared<UsbConnection>(std::move(device), camera);
   if (failure.message().find("LIBUSB_ERROR_BUSY") != std::string::npos) {
     throw InputError(

@@ -21,4 +21,7 @@ namespace cugrab::app::benchmarks {
 /// A whole acquisition loop against one written with Aravis and CUDA directly.
 [[nodiscard]] Table measure_loop(const Device& device, Size size, int rounds);
 
+/// The CPU time a frame with eight cameras against that with one.
+[[nodiscard]] Table measure_cameras(const Device& device, Size size, int rounds);
+
 }  // namespace cugrab::app::benchmarks
