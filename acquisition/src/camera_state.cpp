@@ -43,7 +43,11 @@ void CameraState::require_connection() {
                                     info_.id, problems.front().reason));
     }
   }
-  throw CameraError(
+  throw disconnected();
+}
+
+CameraError CameraState::disconnected() const {
+  return CameraError(
       fmt::format("camera '{}' is disconnected. Check its cable and power.", info_.id));
 }
 
@@ -68,16 +72,17 @@ std::vector<SettingProblem> CameraState::adopt(std::shared_ptr<Connection> conne
 void CameraState::rethrow_explained() {
   try {
     throw;
-  } catch (const NoAnswer& silence) {
+  } catch (const NoAnswer&) {
     source_.connection->mark_lost();
-    throw CameraError(fmt::format("camera '{}' is disconnected: {}", info_.id, silence.what()));
-  } catch (const SettingsError&) {
-    if (source_.emulator) static_cast<void>(source_.emulator->take_refusal());
-    throw;
-  } catch (const InputError&) {
+    throw disconnected();
+  } catch (const InputError& refusal) {
+    // A camera that has just restarted refuses what it took a moment ago.
+    source_.connection->probe();
+    if (source_.connection->is_lost()) throw disconnected();
     // An emulated camera knows more about a refusal than its protocol can carry.
     const std::exception_ptr reason = source_.emulator ? source_.emulator->take_refusal() : nullptr;
-    std::rethrow_exception(reason ? reason : std::current_exception());
+    if (!reason || dynamic_cast<const SettingsError*>(&refusal) != nullptr) throw;
+    std::rethrow_exception(reason);
   }
 }
 

@@ -64,6 +64,7 @@ class CameraState : public std::enable_shared_from_this<CameraState>, Immovable 
   void require_connection();
   [[nodiscard]] std::shared_ptr<Connection> find() const;
   std::vector<SettingProblem> adopt(std::shared_ptr<Connection> connection);
+  [[nodiscard]] CameraError disconnected() const;
   [[noreturn]] void rethrow_explained();
 
   CameraInfo info_;

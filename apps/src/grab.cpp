@@ -215,6 +215,10 @@ class Grab {
             camera->trigger();
           } catch (const CameraError&) {
             continue;  // Its acquisition reports that, and brings it back.
+          } catch (const InputError& refusal) {
+            if (!warned_of_triggers_.exchange(true)) {
+              complain(fmt::format("warning: {} Lower --trigger-rate.", refusal.what()));
+            }
           }
         }
       });
@@ -256,6 +260,8 @@ class Grab {
   std::atomic<std::size_t> started_{0};
   std::atomic<std::size_t> ready_to_match_{0};
   std::atomic<std::uint64_t> sets_{0};
+
+  std::atomic<bool> warned_of_triggers_{false};
 
   std::optional<Clock::time_point> end_;
   Clock::time_point next_status_ = Clock::now() + 200ms;

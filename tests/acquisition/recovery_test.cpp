@@ -50,6 +50,21 @@ TEST_P(Recovery, AnotherCameraGoesOnWhileOneIsAway) {
   EXPECT_TRUE(refuses<CameraError>([&] { away.camera.set("Gain", 1); }, {"is disconnected"}));
 }
 
+TEST_P(Recovery, ATriggerThatMeetsARestartIsNoBadInput) {
+  Rig rig(name());
+  rig.camera.set_trigger("Software");
+  rig.start();
+  rig.camera.execute("DeviceReset");
+  EXPECT_TRUE(eventually([&] {
+    try {
+      rig.camera.trigger();
+    } catch (const CameraError& error) {
+      EXPECT_TRUE(mentions(error.what(), {"is disconnected"}));
+    }
+    return rig.statistics().sent > 0;
+  }));
+}
+
 TEST_P(Recovery, ATimeLimitStillEndsTheRun) {
   Rig rig(name());
   rig.camera.set("SimUnplugEvery", 5);
@@ -81,20 +96,19 @@ TEST_P(Recovery, ACameraThatRestartsBetweenRunsIsFoundByTheNext) {
 
 TEST_P(Recovery, AHandlerMayUseTheCameraAndWhatItThrowsEndsTheRun) {
   Camera camera = open_counting_camera(name());
-  camera.set("SimUnplugEvery", 1);
-  camera.set("SimUnplugTime", 0);
   FlowSetPool pool(Device::open("cpu"), camera.flow_set_info(), 4);
   AcquisitionOptions options;
   options.on_event = [&](const CameraEvent& event) {
     if (event.kind != Kind::reconnected) return;
-    throw FileError("the line halts for camera " + camera.info().id);
+    throw FileError("the line halts at width " + camera.get("Width"));
   };
   Acquisition acquisition(camera, pool, {}, options);
+  camera.execute("DeviceReset");
   const auto run_on = [&] {
     while (acquisition.next()) {
     }
   };
-  EXPECT_TRUE(refuses<FileError>(run_on, {"the line halts"}));
+  EXPECT_TRUE(refuses<FileError>(run_on, {"the line halts at width 161"}));
 }
 
 TEST_P(Recovery, LeavesNoThreadOrDescriptorBehind) {

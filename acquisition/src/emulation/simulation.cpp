@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "../text.hpp"
 #include "content.hpp"
 #include "conveyor.hpp"
 #include "cugrab/error.hpp"
@@ -106,7 +107,8 @@ class Simulation final : public Content {
             registers.get<PixelFormat>(Register::format)};
   }
 
-  void on_text(const std::string& path, Registers& registers) override {
+  void on_text(const std::string& text, Registers& registers) override {
+    const std::string_view path = trim(text);
     if (path.empty()) return images_.reset();
     Playlist images(path);
     const auto [size, format] = images.header(0);
