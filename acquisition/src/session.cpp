@@ -198,12 +198,13 @@ void Session::requeue_finished() {
     released_.clear();
   }
   const auto settled = [&](std::size_t index) {
+    std::exception_ptr failure;
     try {
       if (!pool_->poll(index)) return false;
-      on_free(index);
     } catch (...) {
-      on_release_failed(std::current_exception());
+      failure = std::current_exception();
     }
+    failure ? on_release_failed(std::move(failure)) : on_free(index);
     return true;
   };
   in_flight_.erase(std::remove_if(in_flight_.begin(), in_flight_.end(), settled), in_flight_.end());

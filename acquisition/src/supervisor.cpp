@@ -49,7 +49,7 @@ CameraEvent incomplete_event(const CameraInfo& camera) {
 
 }  // namespace
 
-Supervisor::Supervisor(std::shared_ptr<CameraState> camera, std::shared_ptr<PoolState> pool,
+Supervisor::Supervisor(std::shared_ptr<CameraState> camera, const std::shared_ptr<PoolState>& pool,
                        const Until& until, AcquisitionOptions options)
     : options_(std::move(options)),
       run_(std::move(camera)),
@@ -86,6 +86,7 @@ void Supervisor::close_transport() noexcept {
 }
 
 void Supervisor::run() noexcept {
+  std::exception_ptr failure;
   try {
     tell_warnings();
     for (Session::Pulse before; true;) {
@@ -96,8 +97,9 @@ void Supervisor::run() noexcept {
       before = now;
     }
   } catch (...) {
-    session_.finish(std::current_exception());
+    failure = std::current_exception();
   }
+  session_.finish(std::move(failure));
   if (transport_ != nullptr) transport_->stop();
 }
 

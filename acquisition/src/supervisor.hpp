@@ -15,7 +15,7 @@ namespace cugrab::detail {
 /// camera at the end.
 class Supervisor : Immovable {
  public:
-  Supervisor(std::shared_ptr<CameraState> camera, std::shared_ptr<PoolState> pool,
+  Supervisor(std::shared_ptr<CameraState> camera, const std::shared_ptr<PoolState>& pool,
              const Until& until, AcquisitionOptions options);
   ~Supervisor();
 

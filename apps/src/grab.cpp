@@ -147,6 +147,7 @@ class Grab {
 
   void warn_of_links() {
     std::vector<const Camera*> cameras;
+    cameras.reserve(count_);
     for (Lane& lane : lanes_) cameras.push_back(&lane.camera());
     link_warnings_ = link_warnings(cameras);
     for (const std::string& warning : link_warnings_) complain("warning: " + warning);

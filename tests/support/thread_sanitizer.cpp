@@ -1,41 +1,84 @@
-// GLib is not built with ThreadSanitizer, and locks with futexes that it cannot see. Aravis hands
-// buffers between threads through GLib's queues, so those hand-overs are declared here.
+// GLib is not built with ThreadSanitizer, and locks with futexes that it cannot see. These stand
+// between Aravis and GLib and declare each hand-over, so that no report has to be suppressed.
 
 #ifdef __SANITIZE_THREAD__
 
 #include <dlfcn.h>
 #include <glib.h>
+#include <gtest/gtest.h>
 #include <sanitizer/tsan_interface.h>
 
-namespace {
+#include <thread>
 
-template <class Function>
-Function* in_glib(Function* /*ours*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-}
+#include "cameras.hpp"
+#include "cugrab/acquisition.hpp"
+#include "images.hpp"
 
-}  // namespace
+#define IN_GLIB(function) \
+  static auto* const real = reinterpret_cast<decltype(function)*>(dlsym(RTLD_NEXT, #function))
 
 extern "C" {
 
 void g_async_queue_push(GAsyncQueue* queue, gpointer item) {
-  static auto* const push = in_glib(g_async_queue_push, __func__);
-  __tsan_release(item);
-  push(queue, item);
+  g_async_queue_lock(queue);
+  __tsan_acquire(queue);
+  g_async_queue_push_unlocked(queue, item);
+  __tsan_release(queue);
+  g_async_queue_unlock(queue);
 }
 
 gpointer g_async_queue_try_pop(GAsyncQueue* queue) {
-  static auto* const pop = in_glib(g_async_queue_try_pop, __func__);
-  gpointer item = pop(queue);
-  if (item != nullptr) __tsan_acquire(item);
+  g_async_queue_lock(queue);
+  __tsan_acquire(queue);
+  gpointer item = g_async_queue_try_pop_unlocked(queue);
+  __tsan_release(queue);
+  g_async_queue_unlock(queue);
   return item;
 }
 
-/// What these libraries do inside malloc, memcpy and the like is under locks that it cannot see.
-const char* __tsan_default_suppressions() {
-  return "race:libglib-2.0.so\nrace:libgobject-2.0.so\n";
+void g_mutex_lock(GMutex* mutex) {
+  IN_GLIB(g_mutex_lock);
+  real(mutex);
+  __tsan_acquire(mutex);
+}
+
+void g_mutex_unlock(GMutex* mutex) {
+  IN_GLIB(g_mutex_unlock);
+  __tsan_release(mutex);
+  real(mutex);
+}
+
+void g_cond_wait(GCond* condition, GMutex* mutex) {
+  IN_GLIB(g_cond_wait);
+  __tsan_release(mutex);
+  real(condition, mutex);
+  __tsan_acquire(mutex);
 }
 
 }  // extern "C"
+
+namespace cugrab::test {
+namespace {
+
+[[noreturn]] void read_a_frame_after_releasing_it() {
+  Camera camera = open_counting_camera();
+  FlowSetPool pool(Device::open("cpu"), camera.flow_set_info(), 2);
+  Acquisition acquisition(camera, pool);
+  Frame frame = acquisition.next();
+  const ImageView view = frame.host();
+  frame.release();
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  static_cast<void>(to_mat(view));
+  std::_Exit(0);
+}
+
+/// If the declarations above hid this race, the other tests would prove nothing.
+TEST(ThreadSanitizerDeathTest, SeesTheCameraWriteAFrameThatIsStillRead) {
+  EXPECT_EXIT(
+      read_a_frame_after_releasing_it(), [](int) { return true; }, "data race");
+}
+
+}  // namespace
+}  // namespace cugrab::test
 
 #endif

@@ -178,7 +178,7 @@ void Description::add_setting(std::string_view type, const Head& head, std::stri
   add_feature(type, head, element("Streamable", "Yes") + std::string(body));
 }
 
-std::string Description::add_register(const Head& head, Register at, Rule rule, bool real) {
+std::string Description::add_register(const Head& head, Register at, const Rule& rule, bool real) {
   for (std::uint32_t i = 0; i < head.selections; ++i) rules_[Registers::selected(at, i)] = rule;
   const std::string index = head.selector.empty()
                                 ? ""

@@ -77,7 +77,7 @@ class Description {
   void add_feature(std::string_view type, const Head& head, std::string_view body);
   void add_setting(std::string_view type, const Head& head, std::string_view body);
   /// Returns the element that points a feature at the new register.
-  std::string add_register(const Head& head, Register at, Rule rule, bool real = false);
+  std::string add_register(const Head& head, Register at, const Rule& rule, bool real = false);
 
   std::vector<std::pair<std::string, std::string>> categories_;
   std::string nodes_;

@@ -44,6 +44,7 @@ std::optional<std::string> ask_python(const Framework& framework) {
   std::array<std::string, 3> words{"python3", "-B", "-c"};
   std::array<char*, 5> command{words[0].data(), words[1].data(), words[2].data(), script.data()};
   char* printed = nullptr;
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): they are flags.
   const auto flags = static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL);
   if (g_spawn_sync(nullptr, command.data(), nullptr, flags, nullptr, nullptr, &printed, nullptr,
                    nullptr, nullptr) == FALSE) {

@@ -55,11 +55,11 @@ int examine_cuda(const Machine& machine, Findings& findings) {
     findings.push_back({"driver", Verdict::ok, version});
     return count;
   }
+  const char* access_fix = machine.is_jetson()
+                               ? "sudo usermod -aG video,render \"$USER\""
+                               : "unset CUDA_VISIBLE_DEVICES; sudo nvidia-modprobe -u";
   findings.push_back({"driver", Verdict::problem, version + ": " + cudaGetErrorString(status),
-                      status == cudaErrorInsufficientDriver ? driver_fix(machine)
-                      : machine.is_jetson()
-                          ? "sudo usermod -aG video,render \"$USER\""
-                          : "unset CUDA_VISIBLE_DEVICES; sudo nvidia-modprobe -u"});
+                      status == cudaErrorInsufficientDriver ? driver_fix(machine) : access_fix});
   return 0;
 }
 
