@@ -33,6 +33,8 @@ std::shared_ptr<ChunkReader> CameraState::chunk_reader() {
 }
 
 void CameraState::require_connection() {
+  // Between runs nobody watches, and a camera that has restarted would answer with its defaults.
+  if (source_.connection && !streaming_) source_.connection->probe();
   if (source_.connection && !source_.connection->is_lost()) return;
   if (!streaming_) {
     source_.connection.reset();
@@ -88,7 +90,6 @@ void CameraState::rethrow_explained() {
 
 CameraState::Run::Run(std::shared_ptr<CameraState> camera) : camera_(std::move(camera)) {
   CameraState& state = *camera_;
-  if (const auto lock = state.lock(); state.source_.connection) state.source_.connection->probe();
   state.use([&](const auto& connection, SettingsKeeper& settings) {
     if (state.streaming_) {
       throw InputError(fmt::format(

@@ -86,12 +86,11 @@ TEST_P(Recovery, CanBeDeclinedForAnError) {
   EXPECT_FALSE(rig.next());
 }
 
-TEST_P(Recovery, ACameraThatRestartsBetweenRunsIsFoundByTheNext) {
+TEST_P(Recovery, ACameraThatRestartsBetweenRunsIsFoundAtItsNextUse) {
   Rig rig(name());
-  FlowSetPool pool(Device::open("cpu"), rig.camera.flow_set_info(), 4);
   rig.camera.execute("DeviceReset");
-  EXPECT_EQ(Acquisition(rig.camera, pool).next().size(), (Size{161, 120}));
   EXPECT_EQ(rig.camera.get("Scene"), "FrameId");
+  EXPECT_EQ(rig.snapshot().size(), (Size{161, 120}));
 }
 
 TEST_P(Recovery, AHandlerMayUseTheCameraAndWhatItThrowsEndsTheRun) {

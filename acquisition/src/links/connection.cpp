@@ -12,18 +12,10 @@ namespace {
 /// What lets a kernel use its widest loads. The transports themselves need none.
 constexpr std::size_t flow_alignment_bytes = 16;
 
-using Flag = std::shared_ptr<std::atomic<bool>>;
-
-void raise_flag(ArvDevice* /*device*/, gpointer flag) { **static_cast<Flag*>(flag) = true; }
-
 }  // namespace
 
 Connection::Connection(Ref<ArvDevice> device, std::string transport)
     : device_(std::move(device)), features_(arv_device_get_genicam(device_.get())) {
-  g_signal_connect_data(
-      device_.get(), "control-lost", G_CALLBACK(raise_flag), new Flag(lost_),
-      [](gpointer flag, GClosure*) { delete static_cast<Flag*>(flag); }, GConnectFlags{});
-
   const auto text = [&](const char* name) {
     return to_string(try_get(name).value_or(FeatureValue()));
   };

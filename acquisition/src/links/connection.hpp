@@ -73,9 +73,13 @@ class Connection : Immovable {
   /// Empty if the camera lacks the feature or will not tell.
   [[nodiscard]] std::optional<FeatureValue> try_get(std::string_view feature) const;
 
-  [[nodiscard]] bool is_lost() const noexcept { return *lost_; }
-  void mark_lost() noexcept { *lost_ = true; }
+  [[nodiscard]] bool is_lost() const noexcept { return lost_; }
+  void mark_lost() noexcept { lost_ = true; }
   /// Asks whether the camera is still there, and marks it lost if not. Takes at most a moment.
+  ///
+  /// Do not connect to Aravis's "control-lost" instead. With a handler, the thread that emits it
+  /// holds a reference to the device; if that is the last one, the thread joins itself and GLib
+  /// aborts.
   virtual void probe() = 0;
 
   /// The channel must not outlive this.
@@ -94,8 +98,7 @@ class Connection : Immovable {
   [[nodiscard]] std::int64_t integer(const char* feature) const;
 
   FeatureMap features_;
-  /// Shared with a handler on Aravis's thread, which may outlive this.
-  std::shared_ptr<std::atomic<bool>> lost_ = std::make_shared<std::atomic<bool>>(false);
+  std::atomic<bool> lost_{false};
 };
 
 /// A camera that has just been opened, and the way back to it.

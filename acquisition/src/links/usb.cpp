@@ -17,7 +17,7 @@ class UsbConnection final : public Connection {
     medium_ = {fmt::format("USB bus {}", camera.bus), 0};
   }
 
-  /// Aravis reports a removal by itself. This notices a camera that is there and hangs.
+  /// Fails at once after a removal, and times out if the camera hangs.
   void probe() override {
     std::uint32_t protocol_version = 0;
     Failure failure;
