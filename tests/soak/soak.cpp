@@ -24,8 +24,9 @@ double percent_growth(std::size_t before, std::size_t after) {
 }
 
 /// Once the threads that say goodbye to vanished cameras have ended.
-Usage settled_usage() {
+Usage settled_usage(Rig& rig) {
   std::this_thread::sleep_for(12s);
+  rig.forget_events();
   return Usage::now();
 }
 
@@ -90,9 +91,9 @@ void disconnect_a_hundred_times(Rig& rig, std::string_view label, const Cut& cut
     const Frame frame = rig.next_on_connection(i);
     EXPECT_EQ(frame.size(), size);
     resume_ms.push_back(milliseconds(frame.info().arrival - back));
-    if (i == warm_up) before = settled_usage();
+    if (i == warm_up) before = settled_usage(rig);
   }
-  const Usage after = settled_usage();
+  const Usage after = settled_usage(rig);
   std::sort(resume_ms.begin(), resume_ms.end());
   const double growth = percent_growth(before.heap_bytes, after.heap_bytes);
   fmt::print(
@@ -196,10 +197,15 @@ TEST_F(GigeSoak, CpuTimeAgainstAravissOwnTester) {
     fmt::print("{:<36}{:.3f} s/GB ({:.3f} to {:.3f})\n", contenders[i].first, medians[i],
                samples[i].front(), samples[i].back());
   }
-  const double best = *std::min_element(medians.begin(), medians.begin() + 3);
-  fmt::print("cugrab / the best: {:.2f} by default, {:.2f} with a packet socket\n",
-             medians[3] / best, medians[4] / best);
-  EXPECT_LE(medians[3] / best, 1.1);
+  // A packet socket needs a privilege, so each side is held to the other's best with the same
+  // rights.
+  const double best_unprivileged = std::min(medians[0], medians[1]);
+  const double best = std::min(best_unprivileged, medians[2]);
+  fmt::print(
+      "cugrab / Aravis: {:.2f} with sockets, {:.2f} with packet sockets; default / best {:.2f}\n",
+      medians[3] / best_unprivileged, medians[4] / best, medians[3] / best);
+  EXPECT_LE(medians[3] / best_unprivileged, 1.1);
+  EXPECT_LE(medians[4] / best, 1.1);
 }
 
 }  // namespace

@@ -53,6 +53,11 @@ class Rig {
     return text;
   }
 
+  void forget_events() {
+    const std::lock_guard lock(mutex_);
+    events_ = std::vector<CameraEvent>();
+  }
+
   [[nodiscard]] bool hears(Kind kind, int times = 1) {
     return eventually([&] {
       const std::string text = messages(kind);
