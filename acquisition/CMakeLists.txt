@@ -9,9 +9,11 @@ cugrab_library(acquisition
   src/emulation/gvsp_packets.cpp
   src/emulation/gvsp_sender.cpp
   src/emulation/in_process.cpp
+  src/emulation/packing.cpp
   src/emulation/parts.cpp
   src/emulation/payload_plan.cpp
   src/emulation/playlist.cpp
+  src/emulation/raw_dump.cpp
   src/emulation/shutter.cpp
   src/emulation/simulation.cpp
   src/emulation/simulator_features.cpp

@@ -8,6 +8,7 @@ add_library(cugrab_commands STATIC
   src/bench/goals.cpp
   src/bench/measure.cpp
   src/bench/modules.cpp
+  src/bench/workloads.cpp
   src/camera_setup.cpp
   src/console.cpp
   src/crew.cpp
@@ -25,12 +26,15 @@ add_library(cugrab_commands STATIC
   src/list.cpp
   src/output_name.cpp
   src/save_queue.cpp
-  src/stages.cpp)
+  src/stages/chain.cpp
+  src/stages/stage_text.cpp
+  src/stages/stages.cpp)
 cugrab_configure(cugrab_commands)
 cugrab_cuda_sources(cugrab_commands
   src/bench/baseline_kernels.cu
   src/bench/kernel_suite.cpp
   src/bench/loop_suite.cpp
+  src/bench/operation_suite.cpp
   src/bench/path_suite.cpp
   src/bench/raw_cuda.cpp)
 set(udev_file "${PROJECT_SOURCE_DIR}/udev/70-cugrab.rules")
@@ -62,12 +66,14 @@ if(TARGET cugrab_opencv)
   cugrab_bench_module(opencv cugrab_opencv)
 endif()
 if(CUGRAB_HAS_CUDA)
-  set(CUGRAB_NPP_ROOT "" CACHE PATH "Where NPP is, if not in the CUDA Toolkit")
   find_path(CUGRAB_NPP_INCLUDE nppi_filtering_functions.h
-    HINTS "${CUGRAB_NPP_ROOT}/include" ${CUDAToolkit_INCLUDE_DIRS})
-  find_library(CUGRAB_NPP_LIBRARY nppif HINTS "${CUGRAB_NPP_ROOT}/lib" "${CUDAToolkit_LIBRARY_DIR}")
+    HINTS "${CUGRAB_CUDA_LIBRARIES}/include" ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(CUGRAB_NPP_LIBRARY nppif
+    HINTS "${CUGRAB_CUDA_LIBRARIES}/lib" "${CUDAToolkit_LIBRARY_DIR}")
   if(CUGRAB_NPP_INCLUDE AND CUGRAB_NPP_LIBRARY)
-    cugrab_bench_module(npp "${CUGRAB_NPP_LIBRARY}" CUDA::cudart_static)
+    cugrab_bench_module(npp nppif nppicc nppig nppist nppitc CUDA::cudart_static)
+    get_filename_component(npp_folder "${CUGRAB_NPP_LIBRARY}" DIRECTORY)
+    target_link_directories(cugrab_bench_npp PRIVATE "${npp_folder}")
     target_include_directories(cugrab_bench_npp SYSTEM PRIVATE "${CUGRAB_NPP_INCLUDE}")
   endif()
 endif()

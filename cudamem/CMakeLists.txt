@@ -16,7 +16,10 @@ cugrab_library(cudamem
   src/operand.cpp
   src/pages.cpp
   src/pixel_format.cpp
-  src/stream.cpp)
+  src/scratch.cpp
+  src/stream.cpp
+  src/tensor.cpp
+  src/transfer.cpp)
 cugrab_cuda_sources(cugrab_cudamem
   src/cuda_backend.cpp
   src/cuda_call.cpp

@@ -3,12 +3,28 @@ target_include_directories(cugrab_imageio_internal INTERFACE internal)
 
 cugrab_library(imageio
   src/array_files.cpp
+  src/gpu_jpeg.cpp
   src/image_file.cpp
   src/input_file.cpp
+  src/jpeg.cpp
   src/output_file.cpp
   src/png_read.cpp
   src/png_write.cpp
-  src/pnm.cpp)
+  src/pnm.cpp
+  src/tiff_read.cpp
+  src/tiff_write.cpp
+  src/turbo_jpeg.cpp)
 target_link_libraries(cugrab_imageio
   PUBLIC cugrab::cudamem
-  PRIVATE cugrab_imageio_internal PNG::PNG)
+  PRIVATE cugrab_imageio_internal PNG::PNG PkgConfig::Codecs)
+
+# Only nvJPEG's header is needed here. The library is loaded at run time, if it is there.
+if(CUGRAB_HAS_CUDA)
+  find_path(CUGRAB_NVJPEG_INCLUDE nvjpeg.h
+    HINTS "${CUGRAB_CUDA_LIBRARIES}/include" ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+endif()
+if(CUGRAB_HAS_CUDA AND CUGRAB_NVJPEG_INCLUDE)
+  target_include_directories(cugrab_imageio SYSTEM PRIVATE "${CUGRAB_NVJPEG_INCLUDE}")
+  target_link_libraries(cugrab_imageio PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_compile_definitions(cugrab_imageio PRIVATE CUGRAB_HAS_NVJPEG=1)
+endif()

@@ -41,13 +41,14 @@ install_packages() {
 # Takes any of: opencv, tests.
 install_needs() {
   local packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libpng-dev
-    libusb-1.0-0-dev nlohmann-json3-dev)
+    libpugixml-dev libtiff-dev libturbojpeg0-dev libusb-1.0-0-dev libyaml-cpp-dev nlohmann-json3-dev)
   pkg-config --atleast-version 0.8.20 aravis-0.8 2>/dev/null || packages+=(libaravis-dev)
   if [[ " $* " == *" opencv "* ]] && ! compgen -G '/usr/include/opencv?/opencv2/imgproc.hpp' >/dev/null; then
     packages+=(libopencv-imgproc-dev)
   fi
   if [[ " $* " == *" tests "* ]]; then
     packages+=(libgtest-dev python3)
+    compgen -G '/usr/include/opencv?/opencv2/calib3d.hpp' >/dev/null || packages+=(libopencv-calib3d-dev)
     command -v arv-fake-gv-camera-0.8 >/dev/null || packages+=(aravis-tools)
   fi
   install_packages "${packages[@]}"

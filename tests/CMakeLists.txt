@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
-if(NOT TARGET cugrab_opencv)
-  message(FATAL_ERROR "The tests compare with OpenCV's core and imgproc, which were not found. "
+find_library(CUGRAB_OPENCV_CALIB3D opencv_calib3d)
+if(NOT TARGET cugrab_opencv OR NOT CUGRAB_OPENCV_CALIB3D)
+  message(FATAL_ERROR "The tests compare with OpenCV's imgproc and calib3d, which were not found. "
                       "Run scripts/test, which installs them, or set CUGRAB_TESTS=OFF.")
 endif()
 
@@ -38,6 +39,7 @@ cugrab_test_program(cugrab-tests
   acquisition/acquisition_test.cpp
   acquisition/feature_test.cpp
   acquisition/file_test.cpp
+  acquisition/format_test.cpp
   acquisition/gige_test.cpp
   acquisition/jetson_rules_test.cpp
   acquisition/lifetime_test.cpp
@@ -56,16 +58,27 @@ cugrab_test_program(cugrab-tests
   apps/grab_test.cpp
   apps/parts_test.cpp
   apps/programs_test.cpp
+  apps/stages_test.cpp
   cudamem/device_test.cpp
   cudamem/image_test.cpp
+  cudamem/transfer_test.cpp
+  imageio/jpeg_test.cpp
   imageio/read_test.cpp
+  imageio/tiff_test.cpp
   imageio/write_test.cpp
+  kernels/calibration_test.cpp
   kernels/copy_test.cpp
+  kernels/demosaic_test.cpp
+  kernels/geometry_test.cpp
   kernels/gray_test.cpp
+  kernels/operation_test.cpp
   kernels/sobel_test.cpp
+  kernels/unpack_test.cpp
+  kernels/values_test.cpp
   support/thread_sanitizer.cpp)
 cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp)
-target_link_libraries(cugrab-tests PRIVATE cugrab_commands cugrab_acquisition_parts PNG::PNG)
+target_link_libraries(cugrab-tests PRIVATE cugrab_commands cugrab_acquisition_parts PNG::PNG
+  PkgConfig::Codecs "${CUGRAB_OPENCV_CALIB3D}")
 add_dependencies(cugrab-tests cugrab_cli example-edges)
 
 cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)

@@ -15,7 +15,8 @@ CameraState::CameraState(Opened opened)
 }
 
 std::optional<std::uint64_t> CameraState::length() const noexcept {
-  return source_.emulator ? source_.emulator->length() : std::nullopt;
+  const VirtualCamera* own = emulator();
+  return own != nullptr && !own->is_live() ? std::optional(own->length()) : std::nullopt;
 }
 
 std::shared_ptr<ChunkReader> CameraState::chunk_reader() {

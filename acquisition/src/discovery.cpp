@@ -7,6 +7,7 @@
 #include <iterator>
 #include <vector>
 
+#include "cugrab/internal/image_probe.hpp"
 #include "emulation/emulators.hpp"
 #include "links/gige.hpp"
 #include "links/usb.hpp"
@@ -102,7 +103,10 @@ std::optional<Source> open_directly(const std::string& name) {
   if (name == "sim") return emulate_in_process(make_simulation());
   if (name == "sim-gige") return emulate_over_loopback(make_simulation());
   if (starts_with(name, file_prefix)) {
-    return emulate_in_process(make_slide_show(name.substr(file_prefix.size())));
+    const std::filesystem::path path = name.substr(file_prefix.size());
+    std::error_code ignored;
+    const bool is_dump = has_raw_extension(path) && !std::filesystem::is_directory(path, ignored);
+    return emulate_in_process(is_dump ? make_raw_dump(path) : make_slide_show(path));
   }
   if (const std::optional<Address> address = parse_address(name)) return open_gige(*address);
   return std::nullopt;

@@ -11,13 +11,6 @@
 namespace cugrab::detail {
 namespace {
 
-void require_whole_byte_rows(Size size, PixelFormat format) {
-  if (size.width * bits_per_pixel(format) % 8 == 0) return;
-  throw InputError(fmt::format(
-      "a row of {} pixels in format {} does not end on a byte. Set Width to a multiple of 8.",
-      size.width, to_string(format)));
-}
-
 void run_command(const Connection& connection, const char* command, const char* action) {
   Failure failure;
   arv_device_execute_command(connection.device(), command, failure.out());
@@ -46,7 +39,6 @@ Transport::Transport(CameraState& camera, PoolState& pool, const AcquisitionOpti
 void Transport::open(const AcquisitionOptions& options, const SettingsKeeper& settings) {
   promise_ = {connection_->flow_set_info(), connection_->size(), connection_->format()};
   pool_.require_fit(promise_.needs);
-  require_whole_byte_rows(promise_.size, promise_.format);
   chunk_reader_ = camera_.chunk_reader();
   warnings_ = judge_links({link_use(camera_.info(), *connection_)}, KernelLimits::read());
   if (VirtualCamera* emulator = camera_.emulator()) emulator->warm_up();

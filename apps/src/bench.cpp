@@ -8,6 +8,7 @@
 #include "bench/suites.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "cugrab/error.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -18,9 +19,9 @@ using benchmarks::Table;
 
 std::string as_text(const Table& table) {
   const bool has_fill = table.figures.front().fill_us > 0;
-  std::string text = fmt::format("{}, {} Mono8\n  {:<28}{:>10}{:>10}{:>10}{}\n", table.title,
-                                 to_string(table.size), "microseconds", "median", "p10", "p90",
-                                 has_fill ? "      fill" : "");
+  std::string text =
+      fmt::format("{}, {}\n  {:<28}{:>10}{:>10}{:>10}{}\n", table.title, to_string(table.size),
+                  "microseconds", "median", "p10", "p90", has_fill ? "      fill" : "");
   for (const Figure& figure : table.figures) {
     text += fmt::format("  {:<28}{:>10.1f}{:>10.1f}{:>10.1f}{}\n", figure.name, figure.median_us,
                         figure.p10_us, figure.p90_us,
@@ -78,30 +79,38 @@ Exit bench(const BenchOptions& options) {
   const int rounds = options.quick ? 1 : 15;
   const Device device = open_and_announce(options.device);
   device.make_current();
+  if (!device.is_gpu() && !options.table.empty() && options.table != "cpu") {
+    throw InputError(
+        fmt::format("the table '{}' needs a GPU. Without one there is only 'cpu'.", options.table));
+  }
 
   std::vector<Table> tables;
   const auto add = [&](const Table& table) {
     if (!options.json) print_result(as_text(table));
     tables.push_back(table);
   };
+  const auto wants = [&](std::string_view id) {
+    return options.table.empty() || options.table == id;
+  };
   const benchmarks::TestFrame large_frame(large);
   if constexpr (CUGRAB_HAS_CUDA != 0) {
     if (device.is_gpu()) {
       if (benchmarks::load_npp_sobel() == nullptr) note("NPP is not installed; leaving it out.\n");
       for (const Size size : sizes) {
-        add(benchmarks::measure_paths(device, benchmarks::TestFrame(size), rounds));
+        if (wants("paths")) add(measure_paths(device, benchmarks::TestFrame(size), rounds));
       }
-      add(benchmarks::measure_kernels(device, large_frame, rounds));
-      add(benchmarks::measure_loop(device, small, rounds));
-      add(benchmarks::measure_cameras(device, sizes[1], rounds));
+      if (wants("kernels")) add(benchmarks::measure_kernels(device, large_frame, rounds));
+      if (wants("operations")) add(benchmarks::measure_operations(device, large, rounds));
+      if (wants("loop")) add(benchmarks::measure_loop(device, small, rounds));
+      if (wants("cameras")) add(benchmarks::measure_cameras(device, sizes[1], rounds));
       for (const Size size : sizes) {
-        add(benchmarks::measure_managed(device, benchmarks::TestFrame(size), rounds));
+        if (wants("managed")) add(measure_managed(device, benchmarks::TestFrame(size), rounds));
       }
     }
   }
   if (benchmarks::load_opencv_sobel() == nullptr)
     note("OpenCV is not installed; leaving it out.\n");
-  add(benchmarks::measure_cpu(large_frame, rounds));
+  if (wants("cpu")) add(benchmarks::measure_cpu(large_frame, rounds));
 
   const std::vector<Goal> goals = benchmarks::judge(tables);
   options.json ? print_json(as_json(device, tables, goals)) : print_result(as_text(goals));

@@ -31,6 +31,8 @@ struct GrabOptions {
   std::optional<double> seconds;
   std::string pipeline = "sobel";
   std::optional<std::string> output;
+  std::vector<std::string> labels;
+  std::vector<std::string> byte_orders;
   std::vector<std::string> devices;
   std::string memory = "auto";
   std::size_t buffers = 8;
@@ -62,6 +64,7 @@ struct DoctorOptions {
 
 struct BenchOptions {
   std::string device = "auto";
+  std::string table;  ///< Empty for all.
   bool quick = false;
   bool json = false;
 };

@@ -44,6 +44,11 @@ std::string summary(const CameraReport& camera, double seconds) {
                         duration_text(camera.latency.percentile_us(0.99)),
                         duration_text(camera.latency.max_us()));
   }
+  if (camera.stats) {
+    text += fmt::format("Stats    {} to {}, mean {:.2f}, sharpness {:.1f}, in the last frame\n",
+                        camera.stats->minimum, camera.stats->maximum, camera.stats->mean,
+                        camera.stats->sharpness);
+  }
   if (camera.output) {
     text += fmt::format("Saved    {} frame{} to {}\n", camera.saved, camera.saved == 1 ? "" : "s",
                         *camera.output == "-" ? "standard output" : printable(*camera.output));
@@ -54,7 +59,7 @@ std::string summary(const CameraReport& camera, double seconds) {
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
 Json as_json(const CameraReport& camera) {
-  return {
+  Json result{
       {"id", camera.id},
       {"width", camera.size.width},
       {"height", camera.size.height},
@@ -76,6 +81,14 @@ Json as_json(const CameraReport& camera) {
         {"p99", rounded(camera.latency.percentile_us(0.99))},
         {"max", rounded(camera.latency.max_us())}}},
   };
+  if (const std::optional<ImageStats>& stats = camera.stats) {
+    result["stats"] = {{"minimum", stats->minimum},
+                       {"maximum", stats->maximum},
+                       {"mean", stats->mean},
+                       {"sharpness", stats->sharpness},
+                       {"histogram", stats->histogram}};
+  }
+  return result;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cugrab/acquisition.hpp"
+#include "cugrab/stats.hpp"
 #include "latency.hpp"
 
 namespace cugrab::app {
@@ -27,6 +28,7 @@ struct CameraReport {
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
   LatencyHistogram latency;
+  std::optional<ImageStats> stats;  ///< Of the last frame.
 };
 
 /// What a run of `cugrab grab` has done so far.

@@ -1,12 +1,15 @@
 #include "lane.hpp"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <filesystem>
 #include <utility>
 
+#include "arguments.hpp"
 #include "camera_setup.hpp"
 #include "console.hpp"
+#include "cugrab/internal/format_table.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -37,20 +40,45 @@ Lane::Lane(const GrabOptions& options, std::size_t index, std::optional<OutputNa
   report_.id = camera_.info().id;
   report_.size = camera_.size();
   report_.format = camera_.format();
-  result_format_ = stages_.output_format(report_.format);
+  const auto own = [&](const auto& values) {
+    return values_for(values, index, camera_count(options.cameras));
+  };
+  for (const std::string& name : own(options.labels)) label_ = parse_pixel_format(name);
+  for (const std::string& order : own(options.byte_orders)) {
+    is_big_endian_ = parse_choice<bool>("--byte-order", order, {"little", "big"});
+  }
   if (!output_) return;
   report_.output = output_->text();
-  if (output_->is_standard_output()) return;
-  require_writable(output_->path(0), result_format_);
   require_input_safe(report_.id, *output_);
+}
+
+PixelFormat Lane::real_format(PixelFormat named) const {
+  const PixelFormat format = label_.value_or(named);
+  detail::require_same_bits(named, format);
+  return is_big_endian_ ? big_endian(format) : format;
+}
+
+void Lane::plan(const ImageSpec& frame) {
+  Chain chain(stream_->device(), frame);
+  stages_.add_to(chain);
+  if (output_ && !output_->is_standard_output()) {
+    const std::filesystem::path path = output_->path(0);
+    // Only a raw file keeps the camera's own packing and order of colours.
+    if (!chain.tensor() && strcasecmp(path.extension().c_str(), ".raw") != 0) chain.make_plain();
+    chain.tensor() ? require_writable(path, *chain.tensor())
+                   : require_writable(path, chain.output().format);
+  }
+  chain.allocate();
+  chain_ = std::move(chain);
 }
 
 void Lane::allocate(const Device& device) {
   stream_.emplace(device);
+  plan({report_.size, real_format(report_.format)});
   pool_.emplace(device, camera_.flow_set_info(), options_.buffers, memory_);
-  result_.emplace(device, report_.size, result_format_);
+  result_ = chain_->make_result();
   if (output_ && (output_->is_numbered() || output_->is_standard_output())) {
-    queue_.emplace(*output_, device, report_.size, result_format_);
+    queue_.emplace(*output_, *chain_);
   }
   report_.device = device.info();
   report_.memory = pool_->memory();
@@ -78,7 +106,11 @@ void Lane::close() {
 }
 
 void Lane::enqueue(const Frame& frame) {
-  stages_.run(frame.on(*stream_), result_, output_.has_value(), *stream_);
+  const ImageSpec spec{frame.size(), real_format(frame.format())};
+  if (spec != chain_->input()) plan(spec);
+  // Made first, so that the last result survives to be saved if there is no room for this one.
+  if (!chain_->fits(*result_)) result_ = chain_->make_result();
+  chain_->run(frame.on(*stream_).as(spec.format), *result_, output_.has_value(), *stream_);
 }
 
 void Lane::complete(Frame frame) {
@@ -93,7 +125,7 @@ void Lane::complete(Frame frame) {
                       ? 1 / Seconds(done - *report_.start).count()
                       : static_cast<double>(results_) / Seconds(done - first_result_).count();
   }
-  if (queue_) queue_->submit(result_, results_, !camera_.is_live());
+  if (queue_) queue_->submit(*result_, results_, !camera_.is_live());
   ++results_;
 }
 
@@ -103,10 +135,11 @@ void Lane::set_unmatched(std::uint64_t count) {
 }
 
 void Lane::save() {
+  if (results_ > 0) report_.stats = chain_->stats();
   if (queue_) return queue_->finish();
   if (!output_ || results_ == 0) return;
   report_.unsaved = 1;
-  write_image(output_->path(0), result_->host());
+  static_cast<void>(save_result(*output_, 0, *result_));
   std::swap(report_.saved, report_.unsaved);
 }
 

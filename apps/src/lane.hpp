@@ -10,7 +10,7 @@
 #include "grab_report.hpp"
 #include "output_name.hpp"
 #include "save_queue.hpp"
-#include "stages.hpp"
+#include "stages/stages.hpp"
 
 namespace cugrab::app {
 
@@ -18,7 +18,7 @@ namespace cugrab::app {
 /// time works on its frames; any may ask for its report or end it.
 class Lane : detail::Immovable {
  public:
-  /// Opens the camera, and finds out whatever can be known to be wrong with it or the output.
+  /// This and `allocate` find out whatever can be known to be wrong beforehand.
   Lane(const GrabOptions& options, std::size_t index, std::optional<OutputName> output);
 
   [[nodiscard]] Camera& camera() noexcept { return camera_; }
@@ -44,16 +44,22 @@ class Lane : detail::Immovable {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// What --as and --byte-order make of the format that the camera names.
+  [[nodiscard]] PixelFormat real_format(PixelFormat named) const;
+  void plan(const ImageSpec& frame);
+
   const GrabOptions& options_;
   Stages stages_;
   Memory memory_;
   std::optional<OutputName> output_;
   Camera camera_;
-  PixelFormat result_format_{};
+  std::optional<PixelFormat> label_;
+  bool is_big_endian_ = false;
 
   std::optional<Stream> stream_;
   std::optional<FlowSetPool> pool_;
-  std::optional<Image> result_;
+  std::optional<Chain> chain_;
+  std::optional<Result> result_;
   std::optional<SaveQueue> queue_;
   std::uint64_t results_ = 0;
   Clock::time_point first_result_;

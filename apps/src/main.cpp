@@ -91,14 +91,22 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   CLI::App& command = *app.add_subcommand("grab", "Acquire, process and save frames");
   add_cameras(command, options.cameras);
   add_timing(command, options);
+  add_repeatable(command, "--as", "FORMAT",
+                 "Read the frames as this format, such as another Bayer phase", options.labels);
+  add_repeatable(command, "--byte-order", "ORDER", "Of 16-bit samples: little (default) or big",
+                 options.byte_orders);
   command
-      .add_option("-p,--pipeline", options.pipeline,
-                  "Stages joined by |: sobel [norm=l1|l2] (default), gray, none")
+      .add_option(
+          "-p,--pipeline", options.pipeline,
+          "Stages joined by |, with options as name=value: sobel (default), unpack, demosaic,\n"
+          "gray, rgb, convert, crop, flip, resize, blur, threshold, flatfield, defects,\n"
+          "balance, matrix, gamma, undistort, stats, tensor, none")
       ->type_name("STAGES");
-  add_parsed(command, "-o,--output", "FILE",
-             "A .png, .pgm, .ppm, .npy or .raw file, or - for raw bytes on standard output.\n"
-             "%04d numbers the frames; without it the file gets the last one. %c is the camera",
-             [&](const std::string& text) { options.output = text; });
+  add_parsed(
+      command, "-o,--output", "FILE",
+      "A .png, .pgm, .ppm, .tif, .jpg, .npy or .raw file, or - for bytes on standard output.\n"
+      "%04d numbers the frames; without it the file gets the last one. %c is the camera",
+      [&](const std::string& text) { options.output = text; });
   add_repeatable(command, "--device", "NAME", device_help, options.devices);
   command
       .add_option("--memory", options.memory,
@@ -111,8 +119,8 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
                    "Exit with 3 if a frame was lost, incomplete or unsaved, or a camera vanished");
   add_json(command, options.json);
   command.footer(
-      "Repeat -c for several cameras, numbered from 0. A value of --load, --set, --trigger or\n"
-      "--device that starts with N: is for camera N alone.\n\n"
+      "Repeat -c for several cameras, numbered from 0. A value of --load, --set, --trigger,\n"
+      "--as, --byte-order or --device that starts with N: is for camera N alone.\n\n"
       "Example: cugrab grab -c sim --set Width=1920 -n 100 -o edges/%04d.png");
   return &command;
 }
@@ -162,6 +170,10 @@ Exit run(int argc, char** argv) {
   BenchOptions bench_options;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure this machine against baselines");
   bench_command->add_option("--device", bench_options.device, device_help)->type_name("NAME");
+  bench_command->add_option("--table", bench_options.table, "Measure only this")
+      ->check(
+          CLI::IsMember({"paths", "kernels", "operations", "loop", "cameras", "managed", "cpu"}))
+      ->type_name("NAME");
   bench_command->add_flag("--quick", bench_options.quick, "Take few samples, for a rough look");
   add_json(*bench_command, bench_options.json);
 

@@ -4,29 +4,45 @@
 #include <utility>
 
 #include "console.hpp"
-#include "cugrab/image_file.hpp"
+#include "cugrab/internal/byte_rows.hpp"
 
 namespace cugrab::app {
 namespace {
 
-std::size_t queue_depth(Size size, PixelFormat format) {
+std::size_t queue_depth(const Chain& chain) {
   constexpr std::size_t budget_bytes = std::size_t{256} << 20U;
-  const std::size_t image_bytes = row_bytes(size.width, format) * size.height;
-  return std::clamp<std::size_t>(budget_bytes / image_bytes, 2, 32);
+  const std::size_t bytes =
+      chain.tensor() ? chain.tensor()->size_bytes() : dense_bytes(chain.output());
+  return std::clamp<std::size_t>(budget_bytes / bytes, 2, 32);
 }
 
-bool write_to_standard_output(const ImageView& image) {
-  for (int y = 0; y < image.height(); ++y) {
-    if (!write_result({image.row<char>(y), image.row_bytes()})) return false;
+bool print_bytes(const Image& image) {
+  const detail::ByteRows rows(image.host());
+  for (std::size_t y = 0; y < rows.count; ++y) {
+    if (!write_result({reinterpret_cast<const char*>(rows.row(y)), rows.bytes})) return false;
   }
   return flush_result();
 }
 
+bool print_bytes(const Tensor& tensor) {
+  return write_result({static_cast<const char*>(tensor.host()), tensor.spec().size_bytes()}) &&
+         flush_result();
+}
+
 }  // namespace
 
-SaveQueue::SaveQueue(OutputName name, const Device& device, Size size, PixelFormat format)
-    : name_(std::move(name)), free_(queue_depth(size, format)) {
-  for (Item& item : free_) item.image.emplace(device, size, format);
+bool save_result(const OutputName& name, std::uint64_t number, const Result& result) {
+  if (name.is_standard_output()) {
+    return std::visit([](const auto& held) { return print_bytes(held); }, result);
+  }
+  const auto* image = std::get_if<Image>(&result);
+  image != nullptr ? write_image(name.path(number), image->host())
+                   : write_tensor(name.path(number), std::get<Tensor>(result));
+  return true;
+}
+
+SaveQueue::SaveQueue(OutputName name, const Chain& chain) : name_(std::move(name)) {
+  while (free_.size() < queue_depth(chain)) free_.push_back({chain.make_result()});
   // One writer keeps a pipe in order. Files leave half the cores to acquisition.
   const unsigned count =
       name_.is_standard_output() ? 1 : std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
@@ -40,14 +56,14 @@ SaveQueue::SaveQueue(OutputName name, const Device& device, Size size, PixelForm
 
 SaveQueue::~SaveQueue() { join(); }
 
-void SaveQueue::submit(std::optional<Image>& result, std::uint64_t number, bool wait) {
+void SaveQueue::submit(Result& result, std::uint64_t number, bool wait) {
   std::unique_lock lock(mutex_);
   if (wait) changed_.wait(lock, [&] { return !free_.empty(); });
   if (free_.empty()) {
     ++unsaved_;
     return;
   }
-  std::swap(free_.front().image, result);
+  std::swap(free_.front().result, result);
   free_.front().number = number;
   queued_.splice(queued_.end(), free_, free_.begin());
   changed_.notify_all();
@@ -91,7 +107,7 @@ void SaveQueue::work() {
     bool written = false;
     std::exception_ptr failure;
     try {
-      written = !broken && write(own.front());
+      written = !broken && save_result(name_, own.front().number, own.front().result);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -103,13 +119,6 @@ void SaveQueue::work() {
     free_.splice(free_.begin(), own);
     changed_.notify_all();
   }
-}
-
-bool SaveQueue::write(const Item& item) const {
-  const ImageView image = item.image->host();
-  if (name_.is_standard_output()) return write_to_standard_output(image);
-  write_image(name_.path(item.number), image);
-  return true;
 }
 
 void SaveQueue::join() noexcept {

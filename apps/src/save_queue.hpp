@@ -5,26 +5,28 @@
 #include <exception>
 #include <list>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
 
-#include "cugrab/image.hpp"
 #include "cugrab/internal/immovable.hpp"
 #include "output_name.hpp"
+#include "stages/chain.hpp"
 
 namespace cugrab::app {
+
+/// To a file, or to standard output. False if that is a pipe whose reader has gone.
+[[nodiscard]] bool save_result(const OutputName& name, std::uint64_t number, const Result& result);
 
 /// Encodes and writes results on threads of its own, from a fixed set of images.
 class SaveQueue : detail::Immovable {
  public:
-  /// Sets aside images of the size and format that are expected.
-  SaveQueue(OutputName name, const Device& device, Size size, PixelFormat format);
+  /// Sets aside results of the kind that `chain` makes.
+  SaveQueue(OutputName name, const Chain& chain);
   ~SaveQueue();
 
   /// Trades `result` for a free image and queues it. When there is none, either waits or leaves
   /// `result` alone and counts it as unsaved. Allocates nothing.
-  void submit(std::optional<Image>& result, std::uint64_t number, bool wait);
+  void submit(Result& result, std::uint64_t number, bool wait);
 
   /// Whether a write has failed or the reader has gone, so that nothing more will be saved.
   [[nodiscard]] bool is_broken();
@@ -38,13 +40,11 @@ class SaveQueue : detail::Immovable {
 
  private:
   struct Item {
-    std::optional<Image> image;
+    Result result;
     std::uint64_t number = 0;
   };
 
   void work();
-  /// False if the reader has gone.
-  [[nodiscard]] bool write(const Item& item) const;
   void join() noexcept;
 
   OutputName name_;

@@ -172,6 +172,11 @@ class CudaBackend final : public Backend {
          as_stream(stream));
   }
 
+  void copy_rows(void* stream, const ByteRows& from, const ByteRows& to) override {
+    call("the transfer", cudaMemcpy2DAsync, to.data, to.pitch, from.data, from.pitch, from.bytes,
+         from.count, cudaMemcpyDefault, as_stream(stream));
+  }
+
   void enqueue(void* /*stream*/, const HostTask& /*task*/) override {
     throw DeviceError("a CUDA stream cannot run a CPU kernel.");
   }

@@ -9,6 +9,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/backend.hpp"
+#include "cugrab/internal/format_table.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -38,6 +39,17 @@ void require_valid_size(std::string_view subject, std::int64_t width, std::int64
   throw InputError(
       fmt::format("{} is {}x{} pixels. An image has 1 to {} on each side, and at most {} in all.",
                   subject, width, height, max_image_side, max_image_pixels));
+}
+
+std::size_t aligned_pitch(const ImageSpec& spec) {
+  constexpr std::size_t alignment = 16;
+  require_valid_size("the image", spec.size.width, spec.size.height);
+  return (dense_pitch(spec) + alignment - 1) / alignment * alignment;
+}
+
+std::size_t aligned_bytes(const ImageSpec& spec) {
+  const std::size_t pitch = aligned_pitch(spec);
+  return pitch == 0 ? dense_bytes(spec) : pitch * static_cast<std::size_t>(spec.size.height);
 }
 
 void require_room(std::string_view subject, const Device& device, Memory memory, std::size_t size,

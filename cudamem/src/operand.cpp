@@ -12,6 +12,20 @@ Operand::Operand(const Image& image, Access access)
       buffer_(&image.buffer_.state()),
       access_(access) {}
 
+const Device* Operand::device() const noexcept {
+  return buffer_ != nullptr ? &buffer_->device() : nullptr;
+}
+
+Device detail::device_for(OptionalStream stream, const Operand& first, const Operand& second) {
+  if (stream) return stream->device();
+  for (const Operand* operand : {&first, &second}) {
+    if (operand->device() != nullptr) return *operand->device();
+  }
+  const bool ordinary =
+      first.peek().memory() == Memory::host && second.peek().memory() == Memory::host;
+  return Device::open(ordinary ? "cpu" : "cuda");
+}
+
 void Operand::require_usable_on(const Stream& stream) const {
   if (buffer_ != nullptr) return buffer_->require_same_device(stream);
 

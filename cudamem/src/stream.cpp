@@ -9,6 +9,15 @@
 #include "cugrab/internal/stream_state.hpp"
 
 namespace cugrab {
+namespace {
+
+void require_can_wait(const Device& waiting, const Device& other) {
+  if (waiting.is_gpu() == other.is_gpu()) return;
+  throw InputError(fmt::format("a stream on {} cannot wait for work on {}. Synchronize it.",
+                               waiting.info().id, other.info().id));
+}
+
+}  // namespace
 
 Stream::Stream(const Device& device)
     : Stream(std::make_shared<detail::StreamState>(device, device.backend()->create_stream())) {}
@@ -59,11 +68,16 @@ void Stream::synchronize() { device().backend()->synchronize_stream(state_->hand
 bool Stream::query() { return device().backend()->query_stream(state_->handle.get()); }
 
 void Stream::wait(const Event& event) {
-  if (event.device_.is_gpu() != device().is_gpu()) {
-    throw InputError(fmt::format("a stream on {} cannot wait for an event on {}. Synchronize it.",
-                                 device().info().id, event.device_.info().id));
-  }
+  require_can_wait(device(), event.device_);
   device().backend()->wait(state_->handle.get(), event.handle_.get());
+}
+
+void Stream::wait(Stream& other) {
+  require_can_wait(device(), other.device());
+  // Should another thread record it again meanwhile, this only waits for more.
+  void* end = other.state_->end_marker.get();
+  other.device().backend()->record(other.state_->handle.get(), end);
+  device().backend()->wait(state_->handle.get(), end);
 }
 
 }  // namespace cugrab

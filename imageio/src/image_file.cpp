@@ -10,41 +10,55 @@
 
 #include "codecs.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/format_table.hpp"
 
 namespace cugrab {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// Each kind of file holds what the kinds before it do.
+enum class Holds { gray, integers, numbers, anything };
+
 struct FileType {
   std::string_view extension;
   void (*write)(detail::OutputFile&, const ImageView&);
-  int min_channels;  ///< 0 admits formats without a name.
-  int max_channels;
+  Holds holds;
 };
 
-constexpr std::array<FileType, 5> file_types{{
-    {".png", detail::write_png, 1, 3},
-    {".pgm", detail::write_pgm, 1, 1},
-    {".ppm", detail::write_ppm, 1, 3},
-    {".npy", detail::write_npy, 1, 3},
-    {".raw", detail::write_raw, 0, 3},
+constexpr std::array<FileType, 7> file_types{{
+    {".png", detail::write_png, Holds::integers},
+    {".pgm", detail::write_pgm, Holds::gray},
+    {".ppm", detail::write_ppm, Holds::integers},
+    {".tif", detail::write_tiff, Holds::numbers},
+    {".jpg", detail::write_jpeg, Holds::integers},
+    {".npy", detail::write_npy, Holds::numbers},
+    {".raw", detail::write_raw, Holds::anything},
 }};
 
-std::string lower_extension(const fs::path& path) {
+Holds needed_for(PixelFormat format) {
+  const detail::Family family = detail::traits(format).family;
+  if (family == detail::Family::unknown || detail::plain_format(format) != format)
+    return Holds::anything;
+  if (family == detail::Family::real) return Holds::numbers;
+  return family == detail::Family::rgb ? Holds::integers : Holds::gray;
+}
+
+/// In lower case, and in its usual spelling.
+std::string extension_of(const fs::path& path) {
   std::string extension = path.extension().string();
   std::transform(extension.begin(), extension.end(), extension.begin(),
                  [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return extension;
+  if (extension == ".jpeg") return ".jpg";
+  return extension == ".tiff" ? ".tif" : extension;
 }
 
 const FileType& file_type_for(const fs::path& path, PixelFormat format) {
-  const std::string extension = lower_extension(path);
+  const std::string extension = extension_of(path);
   const FileType* named = nullptr;
   std::string choices;
   for (const FileType& type : file_types) {
-    const bool fits =
-        channels(format) >= type.min_channels && channels(format) <= type.max_channels;
+    const bool fits = type.holds >= needed_for(format);
     if (type.extension == extension && fits) return type;
     if (type.extension == extension) named = &type;
     if (fits) choices.append(choices.empty() ? "" : ", ").append(type.extension);
@@ -56,7 +70,8 @@ const FileType& file_type_for(const fs::path& path, PixelFormat format) {
       choices));
 }
 
-std::unique_ptr<detail::Decoder> open_decoder(const fs::path& path) {
+std::unique_ptr<detail::Decoder> open_decoder(const fs::path& path, std::uint64_t page = 0) {
+  using namespace std::string_view_literals;
   detail::InputFile file(path);
   std::array<char, 4> start{};
   const std::string_view magic(start.data(), std::fread(start.data(), 1, start.size(), file.get()));
@@ -64,34 +79,51 @@ std::unique_ptr<detail::Decoder> open_decoder(const fs::path& path) {
 
   if (magic.empty()) file.fail_as_damaged("it is empty");
   if (magic == "\x89PNG") return detail::open_png(std::move(file));
+  if (magic == "II*\0"sv || magic == "MM\0*"sv || magic == "II+\0"sv || magic == "MM\0+"sv) {
+    return detail::open_tiff(std::move(file), path, page);
+  }
   const std::string_view kind = magic.substr(0, 2);
+  if (kind == "\xFF\xD8") return detail::open_jpeg(file);
   if (kind == "P2" || kind == "P3" || kind == "P5" || kind == "P6") {
     return detail::open_pnm(std::move(file));
   }
-  throw InputError(fmt::format("{} is not a PNG, PGM or PPM image. Convert it to one of those.",
-                               file.quoted_name()));
+  throw InputError(fmt::format(
+      "{} is not a PNG, PGM, PPM, TIFF or JPEG image. Convert it, or name a raw dump *.raw.",
+      file.quoted_name()));
+}
+
+Image decode(detail::Decoder& decoder, const Device& device, Memory memory) {
+  Image image(device, decoder.header(), memory);
+  decoder.decode(image.host(Access::write));
+  return image;
 }
 
 }  // namespace
 
-detail::ImageHeader detail::probe_image(const fs::path& path) {
-  return open_decoder(path)->header();
+std::vector<detail::Page> detail::probe_pages(const fs::path& path) {
+  return open_decoder(path)->pages();
+}
+
+Image detail::read_page(const fs::path& path, std::uint64_t place) {
+  return decode(*open_decoder(path, place), Device::open("cpu"), Memory::host);
 }
 
 bool detail::has_readable_extension(const fs::path& path) {
-  const std::string extension = lower_extension(path);
-  return extension == ".png" || extension == ".pgm" || extension == ".ppm" || extension == ".pnm";
+  constexpr std::array<std::string_view, 6> readable{".png", ".pgm", ".ppm",
+                                                     ".pnm", ".tif", ".jpg"};
+  return std::count(readable.begin(), readable.end(), extension_of(path)) > 0;
+}
+
+bool detail::has_raw_extension(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".raw" || extension == ".bin" || extension == ".yuv";
 }
 
 Image read_image(const fs::path& path, const Device& device, Memory memory) {
-  const std::unique_ptr<detail::Decoder> decoder = open_decoder(path);
-  const detail::ImageHeader header = decoder->header();
-  Image image(device, header.size, header.format, memory);
-  decoder->decode(image.host(Access::write));
-  return image;
+  return decode(*open_decoder(path), device, memory);
 }
 
-Image read_image(const fs::path& path) { return read_image(path, Device::open("cpu")); }
+Image read_image(const fs::path& path) { return detail::read_page(path, 0); }
 
 void write_image(const fs::path& path, const ImageView& image) {
   if (image.memory() == Memory::device) {
@@ -105,8 +137,25 @@ void write_image(const fs::path& path, const ImageView& image) {
   file.commit();
 }
 
+void write_tensor(const fs::path& path, const Tensor& tensor) {
+  require_writable(path, tensor.spec());
+  detail::OutputFile file(path);
+  if (extension_of(path) == ".npy") detail::write_npy_header(file, tensor.spec());
+  file.write(tensor.host(), tensor.spec().size_bytes());
+  file.commit();
+}
+
 void require_writable(const fs::path& path, PixelFormat format) {
   file_type_for(path, format);
+  detail::OutputFile::require_creatable(path);
+}
+
+void require_writable(const fs::path& path, const TensorSpec& spec) {
+  if (extension_of(path) != ".npy" && extension_of(path) != ".raw") {
+    throw InputError(
+        fmt::format("cannot write a {} tensor to '{}'. End the name with .npy or .raw.",
+                    to_string(spec), path.string()));
+  }
   detail::OutputFile::require_creatable(path);
 }
 

@@ -44,7 +44,7 @@ class PngDecoder final : public Decoder {
                format_holding(colour ? Family::rgb : Family::mono, png_get_bit_depth(png_, info_))};
   }
 
-  [[nodiscard]] ImageHeader header() const override { return header_; }
+  [[nodiscard]] ImageSpec header() const override { return header_; }
 
   void decode(const ImageView& image) override {
     guarded([&] {
@@ -91,7 +91,7 @@ class PngDecoder final : public Decoder {
   ReadStructs structs_;
   png_structp png_;
   png_infop info_;
-  ImageHeader header_;
+  ImageSpec header_;
   bool has_gray_palette_ = false;
   std::array<std::uint8_t, PNG_MAX_PALETTE_LENGTH> grays_{};
 };

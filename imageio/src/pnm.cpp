@@ -41,7 +41,7 @@ class PnmDecoder final : public Decoder {
     require_all_pixels();
   }
 
-  [[nodiscard]] ImageHeader header() const override { return header_; }
+  [[nodiscard]] ImageSpec header() const override { return header_; }
 
   void decode(const ImageView& image) override {
     const bool wide = maximum_ > 255;
@@ -125,7 +125,7 @@ class PnmDecoder final : public Decoder {
   }
 
   InputFile file_;
-  ImageHeader header_;
+  ImageSpec header_;
   bool is_text_ = false;
   std::int64_t maximum_ = 0;
   int separator_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "plane.hpp"
 
@@ -9,27 +10,40 @@ namespace cugrab::detail {
 constexpr int chunk_bytes = 16;
 constexpr int chunk_words = 4;
 
-/// Sixteen consecutive bytes of a row: the widest access a thread can make, and the only one that
-/// uses the bus well. Index it with constants only, so that it stays in registers.
-struct alignas(chunk_bytes) Chunk {
-  std::uint32_t word[chunk_words];
+/// Consecutive bytes of a row, in a thread's registers. Index them with constants only, or they
+/// move to memory.
+template <int count>
+struct alignas(4 * (count % 4 == 0 ? 4 : 2 - count % 2)) Words {
+  std::uint32_t word[count];
 
   template <class Sample>
-  static constexpr int samples = chunk_bytes / sizeof(Sample);
+  static constexpr int samples = 4 * count / sizeof(Sample);
 
   template <class Sample>
-  __device__ __forceinline__ Sample get(int index) const {
+  CUGRAB_HOST_DEVICE Sample get(int index) const {
     const int byte = index * sizeof(Sample);
-    return static_cast<Sample>(word[byte / 4] >> (byte % 4 * 8));
+    const std::uint32_t bits = word[byte / 4] >> (byte % 4 * 8);
+    if constexpr (std::is_floating_point_v<Sample>) {
+      return same_bits<Sample>(bits);
+    } else {
+      return static_cast<Sample>(bits);
+    }
   }
 
   /// The place must still be zero.
   template <class Sample>
-  __device__ __forceinline__ void put(int index, Sample value) {
+  CUGRAB_HOST_DEVICE void put(int index, Sample value) {
     const int byte = index * sizeof(Sample);
-    word[byte / 4] |= static_cast<std::uint32_t>(value) << (byte % 4 * 8);
+    if constexpr (std::is_floating_point_v<Sample>) {
+      word[index] = same_bits<std::uint32_t>(value);
+    } else {
+      word[byte / 4] |= static_cast<std::uint32_t>(value) << (byte % 4 * 8);
+    }
   }
 };
+
+/// The widest access that a thread can make, and the only one that uses the bus well.
+using Chunk = Words<chunk_words>;
 
 /// Whether every row starts on a chunk boundary.
 inline bool is_chunk_aligned(const Plane& plane) {

@@ -1,24 +1,33 @@
-#include "chunk.cuh"
-#include "gpu.hpp"
-#include "launch.cuh"
+#include "cugrab/copy.hpp"
 
-namespace cugrab::detail::gpu {
+#include "copy_kernel.hpp"
+
+namespace cugrab {
+namespace detail {
 namespace {
 
-/// Not cudaMemcpy2DAsync: between two host buffers that blocks the caller.
-__global__ void copy_kernel(Plane in, Plane out) {
-  const int x = (blockIdx.x * blockDim.x + threadIdx.x) * chunk_bytes;
-  if (x >= in.width) return;
-  const Chunk chunk = load_chunk<std::uint8_t>(in.row(blockIdx.y), x, in.width);
-  store_chunk<std::uint8_t>(out.row(blockIdx.y), x, out.width, chunk);
+Plan plan_crop(const ImageSpec& in, const Rect& part) {
+  const ImageSpec out = cropped_spec(in, part);
+  if (dense_pitch(in) == 0 || dense_pitch(out) == 0) {
+    throw InputError("cannot crop " + to_string(out.size) + " from a " + to_string(in) +
+                     " image: rows would end inside a byte. Unpack it first.");
+  }
+  return {out, prepare(CopyKernel{out, row_bytes(part.x, in.format), part.y})};
 }
 
 }  // namespace
 
-void copy(const Job& job) {
-  constexpr int threads = 128;
-  const dim3 grid(divide_up(job.in.width, threads * chunk_bytes), job.in.height);
-  launch(copy_kernel, "copy", grid, threads, *job.stream, job.in, job.out);
+Plan plan_copy(const ImageSpec& in) {
+  require_valid_size("the image", in.size.width, in.size.height);
+  return {in, prepare(CopyKernel{in})};
 }
 
-}  // namespace cugrab::detail::gpu
+}  // namespace detail
+
+Copy::Copy(const Device& device, const ImageSpec& in)
+    : Operation("copy", device, in, detail::plan_copy(in)) {}
+
+Crop::Crop(const Device& device, const ImageSpec& in, const Rect& part)
+    : Operation("crop", device, in, detail::plan_crop(in, part)) {}
+
+}  // namespace cugrab

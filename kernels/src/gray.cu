@@ -1,57 +1,36 @@
-#include "chunk.cuh"
-#include "gpu.hpp"
-#include "gray_math.hpp"
-#include "launch.cuh"
+#include "cugrab/gray.hpp"
 
-namespace cugrab::detail::gpu {
+#include "colour_readers.hpp"
+#include "map_kernel.hpp"
+
+namespace cugrab {
+namespace detail {
 namespace {
 
-constexpr int threads = 128;
-constexpr int channels = 3;
-
-/// A thread turns three chunks into one. They pass through shared memory so that a warp's loads are
-/// consecutive, and uncached memory is read once.
-template <class Sample>
-__global__ void gray_kernel(Plane in, Plane out) {
-  constexpr int samples = Chunk::samples<Sample>;
-  __shared__ Chunk colour[channels * threads];
-
-  const int block_x = blockIdx.x * threads * samples;
-#pragma unroll
-  for (int i = 0; i < channels; ++i) {
-    const int slot = i * threads + threadIdx.x;
-    const int from = channels * block_x + slot * samples;
-    if (from < channels * in.width) {
-      colour[slot] = load_chunk<Sample>(in.row(blockIdx.y), from, channels * in.width);
-    } else {
-      colour[slot] = {};
-    }
+template <class Reader>
+struct ToGray : PixelMap<Reader::bits, 8 * sizeof(typename Reader::Sample)> {
+  template <class In, class Out>
+  CUGRAB_HOST_DEVICE void operator()(const In& in, int from, Out& out, int to) const {
+    out.put(to, Reader::luma(in, from));
   }
-  __syncthreads();
+};
 
-  const int x = block_x + threadIdx.x * samples;
-  if (x >= out.width) return;
-  const Chunk* own = colour + channels * threadIdx.x;
-  const Chunk chunks[channels] = {own[0], own[1], own[2]};
-  const auto sample = [&](int i) { return chunks[i / samples].template get<Sample>(i % samples); };
-  Chunk result{};
-#pragma unroll
-  for (int i = 0; i < samples; ++i) {
-    result.put(i, luma<Sample>(sample(3 * i), sample(3 * i + 1), sample(3 * i + 2)));
-  }
-  store_chunk<Sample>(out.row(blockIdx.y), x, out.width, result);
-}
-
-template <class Sample>
-void launch_gray(const Job& job) {
-  const dim3 grid(divide_up(job.in.width, threads * Chunk::samples<Sample>), job.in.height);
-  launch(gray_kernel<Sample>, "gray", grid, threads, *job.stream, job.in, job.out);
+Plan plan_gray(const ImageSpec& in) {
+  require_format("gray", in, {Family::rgb, Family::colour, Family::yuv, Family::mono});
+  const FormatTraits format = traits(in.format);
+  if (format.family == Family::mono) return plan_copy(in);
+  const ImageSpec out{in.size, format_holding(Family::mono, format.depth)};
+  const auto make = [](auto reader) { return prepare_map(ToGray<decltype(reader)>{}); };
+  if (format.family != Family::rgb) return {out, by_reader(in.format, make)};
+  return {out, by_sample(in.format, [&](auto sample) {
+            return make(InterleavedReader<decltype(sample), 3>{});
+          })};
 }
 
 }  // namespace
+}  // namespace detail
 
-void gray(const Job& job, int depth) {
-  depth == 8 ? launch_gray<std::uint8_t>(job) : launch_gray<std::uint16_t>(job);
-}
+Gray::Gray(const Device& device, const ImageSpec& in)
+    : Operation("gray", device, in, detail::plan_gray(in)) {}
 
-}  // namespace cugrab::detail::gpu
+}  // namespace cugrab

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "chunk.cuh"
-#include "launch.cuh"
+#include "launch.hpp"
 
 namespace cugrab::detail {
 
@@ -161,15 +161,15 @@ inline StripShape strip_shape(int chunks, int height, Reads reads) {
 }
 
 template <class Math>
-void launch_strips(const Job& job, Math math, const char* name) {
+void launch_strips(const Job& job, Math math) {
   constexpr int samples = Chunk::samples<typename Math::Sample>;
   const int chunks = divide_up(job.in.width, samples);
   const StripShape shape = strip_shape(chunks, job.in.height, job.reads);
   const dim3 grid(divide_up(chunks, shape.threads), divide_up(job.in.height, shape.rows));
   const bool regular =
       is_chunk_aligned(job.in) && is_chunk_aligned(job.out) && job.in.width % samples == 0;
-  launch(regular ? strip_kernel<Math, true> : strip_kernel<Math, false>, name, grid, shape.threads,
-         *job.stream, job.in, job.out, math, shape.rows);
+  launch(regular ? strip_kernel<Math, true> : strip_kernel<Math, false>, job, grid, shape.threads,
+         job.in, job.out, math, shape.rows);
 }
 
 }  // namespace cugrab::detail

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "cugrab/cugrab.hpp"
+#include "kernels/every_operation.hpp"
 #include "support/cameras.hpp"
 #include "support/targets.hpp"
 
@@ -59,6 +60,23 @@ TEST_P(FrameLoop, AllocatesNothingOnAnyThread) {
     run(200);
     EXPECT_EQ(allocations() - running, 0U);
     EXPECT_GT(running, before_start);
+  }
+}
+
+TEST_P(FrameLoop, NoPreparedOperationAllocates) {
+  Stream stream(device());
+  for (const Example& example : every_operation()) {
+    const Operation operation = example.prepare(device(), {{64, 8}, example.formats.front()});
+    const Image in(device(), operation.input(), memory());
+    Image out(device(), operation.output(), memory());
+    const auto run = [&] {
+      operation(in, out, stream);
+      operation(in, out);
+    };
+    run();
+    const std::uint64_t running = allocations();
+    for (int i = 0; i < 10; ++i) run();
+    EXPECT_EQ(allocations() - running, 0U) << example.name;
   }
 }
 

@@ -103,7 +103,7 @@ TEST_F(Files, AnImageThatGrowsAfterOpeningIsNotWrittenPastItsBuffer) {
 }
 
 TEST_F(Files, WhatCannotPlayIsRefusedOnOpening) {
-  EXPECT_TRUE(refuses([&] { return open(); }, {"no PNG, PGM or PPM"}));
+  EXPECT_TRUE(refuses([&] { return open(); }, {"no PNG, PGM, PPM, TIFF or JPEG"}));
   EXPECT_TRUE(refuses([&] { return open("absent.png"); }, {"absent.png", "No such file"}));
   add("1.png", {8, 8}, PixelFormat::mono8);
   folder_.write("2.png", "text");

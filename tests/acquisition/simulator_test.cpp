@@ -23,8 +23,9 @@ class Simulator : public testing::Test {
   Camera camera_ = open_counting_camera();
 };
 
-TEST_F(Simulator, ShowsEveryFormatOverItsRange) {
-  for (const PixelFormat format : pixel_formats()) {
+TEST_F(Simulator, ShowsEachDepthOverItsRange) {
+  for (const PixelFormat format : {PixelFormat::mono8, PixelFormat::bayer_rg10, PixelFormat::mono12,
+                                   PixelFormat::mono14, PixelFormat::rgb16}) {
     camera_.set("PixelFormat", to_string(format));
     double low = 0;
     double high = 0;

@@ -41,11 +41,17 @@ TEST(Memory, NamesReadBack) {
 
 TEST(PixelFormat, CodesAgreeWithTheTable) {
   for (const PixelFormat format : pixel_formats()) {
-    EXPECT_EQ(bits_per_pixel(format), channels(format) * (bit_depth(format) > 8 ? 16 : 8));
+    const std::string name = to_string(format);
+    const int depth = bit_depth(format);
+    int bits = channels(format) * (depth > 8 ? 16 : 8);
+    if (name.back() == 'p') bits = depth;
+    if (name.back() == 'd' && depth > 8) bits = 12;
+    EXPECT_EQ(bits_per_pixel(format), bits) << name;
+    EXPECT_EQ(parse_pixel_format(name), format);
   }
-  const auto mono12p = static_cast<PixelFormat>(0x010C0047);
-  EXPECT_EQ(to_string(mono12p), "0x010C0047");
-  EXPECT_EQ(row_bytes(3, mono12p), 5U);
+  const auto yuv411 = static_cast<PixelFormat>(0x020C001E);
+  EXPECT_EQ(to_string(yuv411), "0x020C001E");
+  EXPECT_EQ(row_bytes(3, yuv411), 5U);
 }
 
 class Streams : public TargetTest {};

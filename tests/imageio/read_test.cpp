@@ -103,7 +103,7 @@ TEST_F(ReadImage, NamesTheDamage) {
   flipped[png.size() - 14] ^= 1;
   const std::vector<std::pair<std::string, const char*>> cases{
       {"", "empty"},
-      {"GIF89a", "not a PNG, PGM or PPM"},
+      {"GIF89a", "not a PNG, PGM, PPM, TIFF or JPEG"},
       {png.substr(0, png.size() - 20), "cut short"},
       {flipped, "CRC"},
       {"P5\n3 2\n255\nabcde", "5 bytes of pixels where 3x2 needs 6"},

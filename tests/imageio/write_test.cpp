@@ -82,9 +82,9 @@ TEST_F(WriteImage, ChecksNameTheCauseAndLeaveNothing) {
     return [this, name, format] { require_writable(folder_ / name, format); };
   };
   check("new/folders/a.png")();
-  EXPECT_TRUE(refuses(check("a.bmp"), {"a.bmp", ".png, .ppm, .npy, .raw"}));
+  EXPECT_TRUE(refuses(check("a.bmp"), {"a.bmp", ".png, .ppm, .tif, .jpg, .npy, .raw"}));
   EXPECT_TRUE(refuses(check("a.pgm"), {"cannot hold RGB8", ".ppm"}));
-  EXPECT_TRUE(refuses(check("a.png", PixelFormat{0x010C0047}), {"0x010C0047", "one of: .raw."}));
+  EXPECT_TRUE(refuses(check("a.png", PixelFormat::mono12p), {"Mono12p", "one of: .raw."}));
   EXPECT_TRUE(refuses(check("file/a.png"), {"Not a directory"}));
   EXPECT_TRUE(refuses(check("folder.png"), {"Is a directory"}));
   EXPECT_EQ(folder_.names(), (Names{"file", "folder.png"}));

@@ -4,17 +4,12 @@
 #include <cstring>
 #include <opencv2/imgproc.hpp>
 
+#include "cugrab/opencv.hpp"
+
 namespace cugrab::test {
-namespace {
-
-int mat_type(PixelFormat format) {
-  return CV_MAKETYPE(bit_depth(format) > 8 ? CV_16U : CV_8U, channels(format));
-}
-
-}  // namespace
 
 cv::Mat to_mat(const ImageView& view) {
-  cv::Mat pixels(view.height(), view.width(), mat_type(view.format()));
+  cv::Mat pixels(view.height(), view.width(), opencv_type(view.format()));
   for (int y = 0; y < view.height(); ++y) std::memcpy(pixels.ptr(y), view.row(y), view.row_bytes());
   return pixels;
 }
@@ -37,7 +32,7 @@ cv::Mat random_pixels(Size size, PixelFormat format, unsigned seed) {
     }
   }
   cv::Mat pixels;
-  samples.reshape(channels(format)).convertTo(pixels, mat_type(format));
+  samples.reshape(channels(format)).convertTo(pixels, opencv_type(format));
   return pixels;
 }
 

@@ -65,6 +65,10 @@ class Saboteur final : public detail::Backend {
   void download(void* stream, const Region& from, const Region& to, std::size_t size) override {
     real_->download(stream, from, to, size);
   }
+  void copy_rows(void* stream, const detail::ByteRows& from, const detail::ByteRows& to) override {
+    real_->copy_rows(stream, from, to);
+  }
+
   void enqueue(void* stream, const detail::HostTask& task) override {
     real_->enqueue(stream, task);
   }

@@ -44,8 +44,9 @@ void reset_camera(std::string_view name = {});
 class Camera {
  public:
   /// Opens a camera by serial number, id, user-defined name or IP address; "sim" or "sim-gige" for
-  /// a simulator; or "file:PATH" for an image or a folder of them. Without a name, opens the only
-  /// camera connected. Throws `InputError` if there is no such camera or it is in use.
+  /// a simulator; or "file:PATH" for an image, a folder of them or a raw dump. Without a name,
+  /// opens the only camera connected. Throws `InputError` if there is no such camera or it is in
+  /// use.
   [[nodiscard]] static Camera open(std::string_view name = {});
 
   Camera(Camera&&) noexcept = default;
@@ -62,6 +63,7 @@ class Camera {
   /// Of the frames that the present settings give. For a folder, of its first image.
   [[nodiscard]] Size size() const;
   [[nodiscard]] PixelFormat format() const;
+  [[nodiscard]] ImageSpec spec() const { return {size(), format()}; }
 
   /// The memory that a frame needs with the present settings.
   [[nodiscard]] FlowSetInfo flow_set_info() const;

@@ -60,6 +60,7 @@ class Frame {
 
   [[nodiscard]] Size size() const { return lease_.size(); }
   [[nodiscard]] PixelFormat format() const { return lease_.format(); }
+  [[nodiscard]] ImageSpec spec() const { return {size(), format()}; }
 
   /// The address that the pool allocated. Use `on()` or `host()` to touch the pixels.
   [[nodiscard]] const void* base() const;

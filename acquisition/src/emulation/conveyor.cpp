@@ -31,7 +31,7 @@ bool Conveyor::is_belt(int y) const noexcept {
 }
 
 void Conveyor::paint_row(int y) {
-  const FormatTraits& format = traits(settings_.format);
+  const FormatTraits format = traits(settings_.format);
   const int below_top = y - (settings_.size.height - lanes * cell_) / 2;
   const int lane = below_top / cell_;
   const float pixel = 2.0F / static_cast<float>(cell_);

@@ -45,6 +45,14 @@ Description::Choices Description::numbered(const std::vector<std::string>& names
   return choices;
 }
 
+Description::Choices Description::of_formats(const std::vector<PixelFormat>& formats) {
+  Choices choices;
+  for (const PixelFormat format : formats) {
+    choices.emplace_back(to_string(format), static_cast<std::uint32_t>(format));
+  }
+  return choices;
+}
+
 void Description::begin_category(std::string_view name) { categories_.emplace_back(name, ""); }
 
 void Description::add_integer(const Head& head, Register at, const Range<std::int64_t>& range) {

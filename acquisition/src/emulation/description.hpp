@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "cugrab/pixel_format.hpp"
 #include "registers.hpp"
 
 namespace cugrab::detail {
@@ -39,6 +40,7 @@ class Description {
 
   /// Values from 0 up, in the order of an enumeration.
   [[nodiscard]] static Choices numbered(const std::vector<std::string>& names);
+  [[nodiscard]] static Choices of_formats(const std::vector<PixelFormat>& formats);
 
   /// The features that follow go into this category.
   void begin_category(std::string_view name);

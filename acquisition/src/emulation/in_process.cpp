@@ -125,7 +125,7 @@ class InProcessConnection final : public Connection {
  public:
   explicit InProcessConnection(std::unique_ptr<Cable> cable)
       : Connection(make_register_device(cable->camera().xml(), *cable),
-                   cable->camera().length() ? "file" : "sim"),
+                   cable->camera().is_live() ? "sim" : "file"),
         cable_(std::move(cable)) {}
 
   void probe() override {
@@ -133,6 +133,7 @@ class InProcessConnection final : public Connection {
   }
 
   [[nodiscard]] FlowSetInfo flow_set_info() const override {
+    static_cast<void>(size());  // It has the better message for a raw dump whose size is not set.
     const FlowInfo whole = Connection::flow_set_info().flows.front();
     FlowSetInfo info;
     for (const std::uint64_t bytes : cable_->camera().plan().flow_bytes) {
@@ -153,7 +154,7 @@ class InProcessConnection final : public Connection {
 
 Source emulate_in_process(std::unique_ptr<Content> content) {
   const VirtualCamera::Wiring wiring =
-      content->length()
+      !content->is_live()
           ? VirtualCamera::Wiring{"FILE"}
           : VirtualCamera::Wiring{"SIM", ByteOrder::big, false, describe_in_process_link};
   const auto camera = std::make_shared<VirtualCamera>(std::move(content), wiring);

@@ -69,8 +69,7 @@ void write_chunks(const PayloadPlan& plan, const Registers& registers, FrameNumb
 
 }  // namespace
 
-PayloadPlan plan_payload(const Registers& registers, const ImageHeader& image,
-                         ByteOrder tag_order) {
+PayloadPlan plan_payload(const Registers& registers, const ImageSpec& image, ByteOrder tag_order) {
   PayloadPlan plan;
   plan.form = form_of(registers);
   Claim& layout = plan.layout;
@@ -83,7 +82,9 @@ PayloadPlan plan_payload(const Registers& registers, const ImageHeader& image,
     // An image that is not announced has nowhere to declare its padding.
     const std::uint64_t pitch = round_up(
         row, plan.form == PayloadForm::chunks ? 1 : registers.get(Register::row_alignment));
-    const Extent extent{0, 0, round_up(pitch * image.size.height, multi_part ? part_alignment : 1)};
+    const std::uint64_t bytes =
+        pitch == row ? dense_bytes({image.size, format}) : pitch * image.size.height;
+    const Extent extent{0, 0, round_up(bytes, multi_part ? part_alignment : 1)};
     layout.parts[layout.part_count++] = {kind,
                                          extent,
                                          image.size.width,
@@ -124,7 +125,9 @@ void fill_payload(const PayloadPlan& plan, const Registers& registers, FrameNumb
     const PartClaim& part = plan.layout.parts[i];
     const Size size{static_cast<int>(part.width), static_cast<int>(part.height)};
     const ImageView view(flows[part.extent.flow] + part.extent.offset, size, part.format,
-                         row_bytes(size.width, part.format) + part.row_padding_bytes);
+                         part.row_padding_bytes == 0
+                             ? 0
+                             : row_bytes(size.width, part.format) + part.row_padding_bytes);
     part.kind == PartKind::confidence ? draw_confidence(number.id, view)
                                       : content.draw(registers, number, view);
   }

@@ -25,7 +25,7 @@ struct PayloadPlan {
   }
 };
 
-[[nodiscard]] PayloadPlan plan_payload(const Registers& registers, const ImageHeader& image,
+[[nodiscard]] PayloadPlan plan_payload(const Registers& registers, const ImageSpec& image,
                                        ByteOrder tag_order);
 
 /// Draws the images, and writes the chunks with their tags.

@@ -7,7 +7,6 @@
 
 #include "../text.hpp"
 #include "cugrab/error.hpp"
-#include "cugrab/image_file.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -29,8 +28,9 @@ std::vector<fs::path> find_images(const fs::path& path) {
     }
   }
   if (files.empty()) {
-    throw InputError(fmt::format("cannot play the folder '{}': {}. Check the path.", path.string(),
-                                 error ? error.message() : "it has no PNG, PGM or PPM file"));
+    throw InputError(
+        fmt::format("cannot play the folder '{}': {}. Check the path.", path.string(),
+                    error ? error.message() : "it has no PNG, PGM, PPM, TIFF or JPEG file"));
   }
   std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
     return natural_less(a.native(), b.native());
@@ -41,9 +41,8 @@ std::vector<fs::path> find_images(const fs::path& path) {
 }  // namespace
 
 Playlist::Playlist(const fs::path& path) {
-  for (fs::path& file : find_images(path)) {
-    const ImageHeader header = probe_image(file);
-    slides_.push_back({std::move(file), header});
+  for (const fs::path& file : find_images(path)) {
+    for (const Page& page : probe_pages(file)) slides_.push_back({file, page});
   }
   static_cast<void>(load(0));
 }
@@ -53,8 +52,8 @@ ImageView Playlist::load(std::uint64_t index) {
   if (loaded_ && loaded_index_ == index) return loaded_->host();
   loaded_.reset();
   const Slide& slide = slides_[index];
-  Image image = read_image(slide.path);
-  if (image.size() != slide.header.size || image.format() != slide.header.format) {
+  Image image = read_page(slide.path, slide.page.place);
+  if (image.spec() != slide.page.spec) {
     throw InputError(fmt::format("'{}' has changed size or format since it was opened. Run again.",
                                  slide.path.string()));
   }

@@ -10,15 +10,16 @@
 
 namespace cugrab::detail {
 
-/// An image file, or those in a folder in natural order. Indices go round and round.
+/// An image file's pages, or those of a folder's files in natural order. Indices go round and
+/// round.
 class Playlist {
  public:
   /// Checks every file's header, and decodes the first. Throws `InputError`.
   explicit Playlist(const std::filesystem::path& path);
 
   [[nodiscard]] std::size_t size() const noexcept { return slides_.size(); }
-  [[nodiscard]] const ImageHeader& header(std::uint64_t index) const {
-    return slides_[index % size()].header;
+  [[nodiscard]] const ImageSpec& header(std::uint64_t index) const {
+    return slides_[index % size()].page.spec;
   }
 
   /// Good until the next call. A single file is decoded once however often it loops.
@@ -27,7 +28,7 @@ class Playlist {
  private:
   struct Slide {
     std::filesystem::path path;
-    ImageHeader header;
+    Page page;
   };
 
   std::vector<Slide> slides_;

@@ -19,6 +19,7 @@ enum class Register : std::uint32_t {
   offset_x,
   offset_y,
   format,
+  big_endian,
   payload_size,
   frame_rate,
   exposure_us,

@@ -21,7 +21,7 @@ inline std::uint8_t* sense(const Colour& colour, const FormatTraits& format, int
   if (format.family == Family::rgb) {
     for (const float level : {colour.red, colour.green, colour.blue}) put(level);
   } else if (format.family == Family::bayer) {
-    switch (format.mosaic[y % 2 * 2 + x % 2]) {
+    switch (format.colour_at(x, y)) {
       case 'R': put(colour.red); break;
       case 'G': put(colour.green); break;
       default: put(colour.blue);

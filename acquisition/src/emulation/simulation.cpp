@@ -8,6 +8,7 @@
 #include "content.hpp"
 #include "conveyor.hpp"
 #include "cugrab/error.hpp"
+#include "packing.hpp"
 #include "playlist.hpp"
 #include "sensor.hpp"
 #include "shutter.hpp"
@@ -48,7 +49,7 @@ void photograph(const ImageView& image, const Registers& registers, const ImageV
   const float scale = brightness(registers) / static_cast<float>(max_sample(image.format()));
   const bool wide = sample_bytes(image.format()) > 1;
   const int samples = channels(image.format());
-  const FormatTraits& format = traits(frame.format());
+  const FormatTraits format = traits(frame.format());
 
   for (int y = 0; y < frame.height(); ++y) {
     const int row = (top + y) % image.height();
@@ -81,10 +82,6 @@ class Simulation final : public Content {
     description.add_choice({"Scene", "What the camera sees."}, Register::scene,
                            Description::numbered({"Conveyor", "Images", "FrameId", "None"}));
 
-    Description::Choices formats;
-    for (const PixelFormat format : pixel_formats()) {
-      formats.emplace_back(to_string(format), static_cast<std::uint32_t>(format));
-    }
     description.begin_category("ImageFormatControl");
     description.add_integer({"Width", "Of the image.", before_start}, Register::width,
                             {1280, 1, sensor_side, {}, "OffsetX"});
@@ -95,16 +92,18 @@ class Simulation final : public Content {
     description.add_integer({"OffsetY", "Moves the window over SimImages."}, Register::offset_y,
                             {0, 0, sensor_side, {}, "Height"});
     description.add_choice({"PixelFormat", "How pixels are sent.", before_start}, Register::format,
-                           formats);
+                           Description::of_formats(pixel_formats()));
+    description.add_switch(
+        {"SimBigEndian", "Sends 16-bit words high byte first, and does not say so."},
+        Register::big_endian);
     describe_simulator(description);
   }
 
-  [[nodiscard]] std::optional<std::uint64_t> length() const noexcept override { return {}; }
+  [[nodiscard]] bool is_live() const noexcept override { return true; }
 
-  [[nodiscard]] ImageHeader header(const Registers& registers,
-                                   std::optional<std::uint64_t> /*index*/) const override {
-    return {{registers.get<int>(Register::width), registers.get<int>(Register::height)},
-            registers.get<PixelFormat>(Register::format)};
+  [[nodiscard]] ImageSpec header(const Registers& registers,
+                                 std::optional<std::uint64_t> /*index*/) const override {
+    return chosen_spec(registers);
   }
 
   void on_text(const std::string& text, Registers& registers) override {
@@ -131,18 +130,30 @@ class Simulation final : public Content {
   }
 
   void draw(const Registers& registers, FrameNumber number, const ImageView& frame) override {
-    switch (registers.get<Scene>(Register::scene)) {
-      case Scene::conveyor: return conveyor(registers).draw(number.index + 1, frame);
-      case Scene::images: return photograph(images().load(number.index), registers, frame);
-      case Scene::frame_id: return draw_frame_id(number.id, frame);
-      case Scene::none: return;
-    }
+    if (registers.get<Scene>(Register::scene) == Scene::none) return;
+    const ImageSpec plain{frame.size(), plain_format(frame.format())};
+    const bool swaps = registers.get<bool>(Register::big_endian) && plain == frame.spec() &&
+                       sample_bytes(plain.format) == 2;
+    if (plain == frame.spec() && !swaps) return draw_plain(registers, number, frame);
+
+    unpacked_.resize(dense_bytes(plain));
+    const ImageView unpacked(unpacked_.data(), plain.size, plain.format);
+    draw_plain(registers, number, unpacked);
+    pack(unpacked, swaps ? frame.as(big_endian(plain.format)) : frame);
   }
 
  private:
+  void draw_plain(const Registers& registers, FrameNumber number, const ImageView& frame) {
+    switch (registers.get<Scene>(Register::scene)) {
+      case Scene::conveyor: return conveyor(registers).draw(number.index + 1, frame);
+      case Scene::images: return photograph(images().load(number.index), registers, frame);
+      default: return draw_frame_id(number.id, frame);
+    }
+  }
+
   const Conveyor& conveyor(const Registers& registers) {
-    const auto [size, format] = header(registers, {});
-    const Conveyor::Settings wanted{size, format, brightness(registers)};
+    const auto [size, format] = chosen_spec(registers);
+    const Conveyor::Settings wanted{size, plain_format(format), brightness(registers)};
     if (!conveyor_ || !(conveyor_->settings() == wanted)) conveyor_.emplace(wanted);
     return *conveyor_;
   }
@@ -154,6 +165,7 @@ class Simulation final : public Content {
 
   std::optional<Conveyor> conveyor_;
   std::optional<Playlist> images_;
+  std::vector<std::uint8_t> unpacked_;
 };
 
 }  // namespace

@@ -7,28 +7,24 @@
 namespace cugrab::detail {
 namespace {
 
-std::size_t bytes_of(const ImageHeader& header) {
-  return row_bytes(header.size.width, header.format) * header.size.height;
-}
-
 class SlideShow final : public Content {
  public:
   explicit SlideShow(const std::filesystem::path& path) : playlist_(path) {
     for (std::size_t i = 1; i < playlist_.size(); ++i) {
-      if (bytes_of(playlist_.header(i)) > bytes_of(playlist_.header(largest_))) largest_ = i;
+      if (dense_bytes(playlist_.header(i)) > dense_bytes(playlist_.header(largest_))) largest_ = i;
     }
   }
 
   [[nodiscard]] std::string model() const override { return "Files"; }
 
   void describe(Description& description) const override {
-    // A file cannot say that it is a mosaic, so the user may.
+    // A file cannot say that it is a mosaic, or that its words hold fewer bits, so the user may.
     const auto [size, own] = playlist_.header(0);
-    Description::Choices formats{{to_string(own), static_cast<std::uint32_t>(own)}};
+    std::vector<PixelFormat> formats{own};
     for (const PixelFormat format : pixel_formats()) {
-      if (format != own && bit_depth(format) == bit_depth(own) &&
+      if (format != own && bits_per_pixel(format) == bits_per_pixel(own) &&
           channels(format) == channels(own)) {
-        formats.emplace_back(to_string(format), static_cast<std::uint32_t>(format));
+        formats.push_back(format);
       }
     }
     description.begin_category("ImageFormatControl");
@@ -36,19 +32,19 @@ class SlideShow final : public Content {
     description.add_constant({"Height", "Of the first image."}, size.height);
     description.add_choice(
         {"PixelFormat", "What the samples mean.", Description::Settable::before_start},
-        Register::format, formats);
-    description.begin_category("Playback");
-    description.add_real({"AcquisitionFrameRate", "At 0, as fast as the frames are taken."},
-                         Register::frame_rate, {0, 0, 1e6, "Hz"});
+        Register::format, Description::of_formats(formats));
+    describe_playback(description);
   }
 
-  [[nodiscard]] std::optional<std::uint64_t> length() const noexcept override {
+  [[nodiscard]] bool is_live() const noexcept override { return false; }
+
+  [[nodiscard]] std::uint64_t length(const Registers& /*registers*/) const noexcept override {
     return playlist_.size();
   }
 
-  [[nodiscard]] ImageHeader header(const Registers& registers,
-                                   std::optional<std::uint64_t> index) const override {
-    ImageHeader header = playlist_.header(index.value_or(largest_));
+  [[nodiscard]] ImageSpec header(const Registers& registers,
+                                 std::optional<std::uint64_t> index) const override {
+    ImageSpec header = playlist_.header(index.value_or(largest_));
     if (header.format == playlist_.header(0).format) {
       header.format = registers.get<PixelFormat>(Register::format);
     }

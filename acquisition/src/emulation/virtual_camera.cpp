@@ -179,7 +179,7 @@ std::optional<Shot> VirtualCamera::next_shot(const std::atomic<bool>& cancelled,
                                              Clock::time_point room_since) {
   std::unique_lock lock(mutex_);
   while (!cancelled) {
-    if (running_ && !length()) taken_ += shutter_.skip_until(registers_, room_since);
+    if (running_ && is_live()) taken_ += shutter_.skip_until(registers_, room_since);
     const auto exposure = running_ ? shutter_.next(registers_) : std::nullopt;
     const Clock::time_point now = Clock::now();
     if (!exposure) {

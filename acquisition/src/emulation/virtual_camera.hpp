@@ -42,7 +42,9 @@ class VirtualCamera : Immovable {
   VirtualCamera(std::unique_ptr<Content> content, Wiring wiring);
 
   [[nodiscard]] const std::string& xml() const noexcept { return xml_; }
-  [[nodiscard]] std::optional<std::uint64_t> length() const noexcept { return content_->length(); }
+  [[nodiscard]] bool is_live() const noexcept { return content_->is_live(); }
+  /// The frames in one pass over content that is not live.
+  [[nodiscard]] std::uint64_t length() const { return content_->length(registers()); }
 
   /// Counts the times that the camera has been switched on. Empty while it is off.
   [[nodiscard]] std::optional<std::uint64_t> life() const;

@@ -34,6 +34,10 @@ std::string Connection::xml() const {
 Size Connection::size() const {
   const std::int64_t width = integer("Width");
   const std::int64_t height = integer("Height");
+  if (info_.transport == "file" && (width == 0 || height == 0)) {
+    throw InputError(
+        "a raw dump has no header. Set its Width, Height and PixelFormat, as in --set Width=1920.");
+  }
   require_valid_size("the camera's image", width, height);
   return {static_cast<int>(width), static_cast<int>(height)};
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/limits.hpp"
 
 namespace cugrab::detail {
@@ -16,6 +17,7 @@ bool lies_inside(const Extent& extent, const FlowSetInfo& needs) {
 
 /// The last row need not have its padding.
 std::uint64_t span_bytes(const Layout& layout) {
+  if (layout.pitch == 0) return dense_bytes({layout.size, layout.format});
   return layout.pitch * static_cast<std::uint64_t>(layout.size.height - 1) +
          row_bytes(layout.size.width, layout.format);
 }
@@ -27,9 +29,10 @@ bool add_part(const PartClaim& claim, const Promise& promise, Contents& contents
     return false;
   }
   const Size size{static_cast<int>(claim.width), static_cast<int>(claim.height)};
-  const Layout layout{size, claim.format,
-                      row_bytes(size.width, claim.format) + claim.row_padding_bytes,
-                      claim.extent.offset};
+  const std::size_t pitch = claim.row_padding_bytes == 0
+                                ? dense_pitch({size, claim.format})
+                                : row_bytes(size.width, claim.format) + claim.row_padding_bytes;
+  const Layout layout{size, claim.format, pitch, claim.extent.offset};
   if (span_bytes(layout) > claim.extent.bytes) return false;
   contents.parts[contents.part_count++] = {claim.kind, claim.extent.flow, layout};
   return true;

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
+
+#include "workloads.hpp"
 
 namespace cugrab::app::benchmarks {
 namespace {
@@ -42,6 +45,40 @@ const Figure* fastest_other_sobel(const Table& table) {
   return best;
 }
 
+void judge_operations(const Table& table, std::vector<Goal>& goals) {
+  double npp_product = 1;
+  int npp_count = 0;
+  Goal scaling{"", 0, 1.2};
+  for (const Workload& work : workloads()) {
+    const auto time = [&](std::string_view suffix) {
+      const Figure* figure = table.find(work.name + std::string(suffix));
+      return figure != nullptr ? figure->median_us : 0;
+    };
+    const auto add = [&](std::string_view subject, std::string_view baseline, double limit) {
+      if (time(baseline) == 0) return;
+      goals.push_back({fmt::format("operations: {}{} / {}", work.name, subject, baseline.substr(2)),
+                       time(subject) / time(baseline), limit});
+    };
+    const double npp_limit = work.npp == NppCall::demosaic ? 1 / 1.5 : 1;
+    add("", row::npp, work.npp == NppCall::gaussian ? 0.25 : npp_limit);
+    if (time(row::npp) > 0) {
+      npp_product *= goals.back().ratio;
+      ++npp_count;
+    }
+    add("", row::copy, 1 / 0.75);
+    add(row::mapped, row::mapped_read, 1.25);
+    if (const double ratio = time(row::huge) / time(""); ratio > scaling.ratio) {
+      scaling.name = "operations: a pixel at 120 MP / at 12, at worst (" + work.name + ")";
+      scaling.ratio = ratio;
+    }
+  }
+  if (npp_count > 0) {
+    goals.push_back(
+        {"operations: cugrab / NPP, geometric mean", std::pow(npp_product, 1.0 / npp_count), 0.5});
+  }
+  goals.push_back(scaling);
+}
+
 }  // namespace
 
 std::vector<Goal> judge(const std::vector<Table>& tables) {
@@ -59,6 +96,9 @@ std::vector<Goal> judge(const std::vector<Table>& tables) {
                        baseline->name, rule.with_fill ? ", with fill" : ""),
            subject->*time / baseline->*time, rule.limit});
     }
+  }
+  for (const Table& table : tables) {
+    if (table.id == "operations") judge_operations(table, goals);
   }
   return goals;
 }

@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "baseline_kernels.hpp"
 #include "cugrab/sobel.hpp"
 #include "modules.hpp"
@@ -12,12 +10,6 @@ namespace {
 /// Enough that the inputs alone outgrow any GPU's cache at 12 megapixels.
 constexpr std::size_t buffers = 8;
 constexpr int launches = 16;
-
-std::shared_ptr<CUevent_st> timing_event() {
-  cudaEvent_t event = nullptr;
-  check_cuda(cudaEventCreate(&event), "cudaEventCreate");
-  return {event, cudaEventDestroy};
-}
 
 }  // namespace
 
@@ -32,20 +24,12 @@ Table measure_kernels(const Device& device, const TestFrame& frame, int rounds) 
                "cudaMemcpy");
   }
   check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-  const auto start = timing_event();
-  const auto stop = timing_event();
+  const LaunchTimer timer;
 
   const auto timed = [&](auto launch) {
     return repeat([&, launch] {
-      hold_stream(stream.native());
-      check_cuda(cudaEventRecord(start.get(), stream.native()), "cudaEventRecord");
-      for (int i = 0; i < launches; ++i) launch(inputs.next(), outputs.next());
-      check_cuda(cudaEventRecord(stop.get(), stream.native()), "cudaEventRecord");
-      stream.synchronize();
-      float milliseconds = 0;
-      check_cuda(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()),
-                 "cudaEventElapsedTime");
-      return Sample{1000.0 * milliseconds / launches};
+      return Sample{
+          timer.each_us(stream, launches, [&] { launch(inputs.next(), outputs.next()); })};
     });
   };
   const auto verifier = [&](bool is_wide) {

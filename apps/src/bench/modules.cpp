@@ -25,4 +25,8 @@ decltype(&cugrab_npp_sobel) load_npp_sobel() {
   return load<decltype(cugrab_npp_sobel)>("libcugrab_bench_npp.so", "cugrab_npp_sobel");
 }
 
+decltype(&cugrab_npp_call) load_npp_call() {
+  return load<decltype(cugrab_npp_call)>("libcugrab_bench_npp.so", "cugrab_npp_call");
+}
+
 }  // namespace cugrab::app::benchmarks

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "baseline_kernels.hpp"
 #include "cugrab/error.hpp"
 
 namespace cugrab::app::benchmarks {
@@ -24,7 +25,28 @@ std::shared_ptr<std::uint8_t> allocate(Memory memory, std::size_t bytes) {
   return {static_cast<std::uint8_t*>(data), cudaFree};
 }
 
+std::shared_ptr<CUevent_st> timing_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreate(&event), "cudaEventCreate");
+  return {event, cudaEventDestroy};
+}
+
 }  // namespace
+
+LaunchTimer::LaunchTimer() : start_(timing_event()), stop_(timing_event()) {}
+
+double LaunchTimer::each_us(Stream& stream, int launches,
+                            const std::function<void()>& launch) const {
+  hold_stream(stream.native());
+  check_cuda(cudaEventRecord(start_.get(), stream.native()), "cudaEventRecord");
+  for (int i = 0; i < launches; ++i) launch();
+  check_cuda(cudaEventRecord(stop_.get(), stream.native()), "cudaEventRecord");
+  stream.synchronize();
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()),
+             "cudaEventElapsedTime");
+  return 1000.0 * milliseconds / launches;
+}
 
 Rotation::Rotation(Memory memory, std::size_t bytes, std::size_t count) {
   while (blocks_.size() < count) blocks_.push_back(allocate(memory, bytes));
@@ -44,8 +66,7 @@ bool verify_and_clear(const TestFrame& frame, void* result, bool is_wide) {
 }
 
 void check_npp(int status) {
-  if (status != 0)
-    throw DeviceError("NPP's Sobel failed with status " + std::to_string(status) + ".");
+  if (status != 0) throw DeviceError("NPP failed with status " + std::to_string(status) + ".");
 }
 
 }  // namespace cugrab::app::benchmarks

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cugrab/internal/cuda_call.hpp"
+#include "cugrab/stream.hpp"
 #include "measure.hpp"
 
 // The baselines' memory, straight from CUDA, so that none of cugrab's choices colour them.
@@ -25,6 +26,19 @@ class Rotation {
  private:
   std::vector<std::shared_ptr<std::uint8_t>> blocks_;
   std::size_t last_ = 0;
+};
+
+/// Times launches by events, behind a kernel that keeps the GPU waiting until all are queued.
+class LaunchTimer {
+ public:
+  LaunchTimer();
+
+  [[nodiscard]] double each_us(Stream& stream, int launches,
+                               const std::function<void()>& launch) const;
+
+ private:
+  std::shared_ptr<CUevent_st> start_;
+  std::shared_ptr<CUevent_st> stop_;
 };
 
 /// Whether `result`, in device memory, is the frame's Sobel, in 8 bits or in NPP's unsaturated 16.

@@ -18,6 +18,9 @@ namespace cugrab::app::benchmarks {
 /// Kernels alone, in device memory, timed by events.
 [[nodiscard]] Table measure_kernels(const Device& device, const TestFrame& frame, int rounds);
 
+/// Every workload against its baselines, timed by events.
+[[nodiscard]] Table measure_operations(const Device& device, Size size, int rounds);
+
 /// A whole acquisition loop against one written with Aravis and CUDA directly.
 [[nodiscard]] Table measure_loop(const Device& device, Size size, int rounds);
 

@@ -11,13 +11,17 @@ namespace cugrab {
 /// Pass the image itself to an operation; take a view for your own kernels and for the CPU.
 class Image {
  public:
-  /// A black image whose rows start at multiples of 16 bytes.
+  /// A black image whose rows start at multiples of 16 bytes, unless packed rows share bytes.
+  /// With `Memory::mapped` it is a page-locked host image.
   Image(const Device& device, Size size, PixelFormat format, Memory memory = Memory::automatic);
+  Image(const Device& device, const ImageSpec& spec, Memory memory = Memory::automatic)
+      : Image(device, spec.size, spec.format, memory) {}
 
   [[nodiscard]] const Device& device() const noexcept { return buffer_.device(); }
   [[nodiscard]] Memory memory() const noexcept { return buffer_.memory(); }
   [[nodiscard]] Size size() const noexcept { return size_; }
   [[nodiscard]] PixelFormat format() const noexcept { return format_; }
+  [[nodiscard]] ImageSpec spec() const noexcept { return {size_, format_}; }
 
   /// The view for work enqueued on `stream` from now on. Does not block.
   [[nodiscard]] ImageView on(Stream& stream, Access access = Access::read_write) &;

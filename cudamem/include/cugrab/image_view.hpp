@@ -28,6 +28,33 @@ struct Size {
 /// Such as "640x480".
 [[nodiscard]] std::string to_string(Size size);
 
+struct Rect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+};
+
+/// What an image is, apart from where it lies.
+struct ImageSpec {
+  Size size;
+  PixelFormat format{};
+
+  friend bool operator==(const ImageSpec& a, const ImageSpec& b) noexcept {
+    return a.size == b.size && a.format == b.format;
+  }
+  friend bool operator!=(const ImageSpec& a, const ImageSpec& b) noexcept { return !(a == b); }
+};
+
+/// Such as "640x480 Mono8".
+[[nodiscard]] std::string to_string(const ImageSpec& spec);
+
+/// The bytes of an image without padding.
+[[nodiscard]] constexpr std::size_t dense_bytes(const ImageSpec& spec) {
+  const auto pixels = static_cast<std::size_t>(spec.size.width) * spec.size.height;
+  return (pixels * static_cast<std::size_t>(bits_per_pixel(spec.format)) + 7) / 8;
+}
+
 /// The bytes that `width` pixels take, without padding.
 [[nodiscard]] constexpr std::size_t row_bytes(int width, PixelFormat format) {
   const auto bits = static_cast<std::size_t>(bits_per_pixel(format));
@@ -59,6 +86,20 @@ class ImageView {
   [[nodiscard]] int height() const noexcept { return size_.height; }
   [[nodiscard]] PixelFormat format() const noexcept { return format_; }
 
+  [[nodiscard]] ImageSpec spec() const noexcept { return {size_, format_}; }
+
+  /// Whether packed rows run into one another in the middle of a byte. Then `pitch()` is 0, and
+  /// only `unpack`, `copy` and raw files can read the pixels.
+  [[nodiscard]] bool rows_share_bytes() const noexcept { return pitch_ == 0; }
+
+  /// A part of the same pixels. A Bayer view carries its new phase. Throws `InputError` unless the
+  /// part lies inside, and starts on a whole group of packed or YUV pixels.
+  [[nodiscard]] ImageView crop(const Rect& part) const;
+
+  /// The same bytes under another format with as many bits a pixel: another Bayer phase, or
+  /// `big_endian(format())`, for a camera that names its format wrongly.
+  [[nodiscard]] ImageView as(PixelFormat format) const;
+
   /// The bytes from the start of one row to the start of the next.
   [[nodiscard]] std::size_t pitch() const noexcept { return pitch_; }
 
@@ -74,6 +115,7 @@ class ImageView {
  private:
   friend class detail::BufferState;
   friend class Operand;
+  friend class ScratchPool;
 
   void* data_;
   Size size_;

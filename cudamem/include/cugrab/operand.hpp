@@ -12,6 +12,9 @@ class Operand {
   /// The address, size and format that a stream will see. For checks only: nothing is ordered.
   [[nodiscard]] const ImageView& peek() const noexcept { return view_; }
 
+  /// Null for a view.
+  [[nodiscard]] const Device* device() const noexcept;
+
   /// Throws `InputError` unless `stream` may use the pixels.
   void require_usable_on(const Stream& stream) const;
 
@@ -42,4 +45,11 @@ class OutputImage : public Operand {
   OutputImage(Image& image) : Operand(image, Access::write) {}
 };
 
+namespace detail {
+
+/// Where a call runs: on its stream's device, or else on its images'. Views of ordinary memory mean
+/// the CPU, and other views the first GPU.
+[[nodiscard]] Device device_for(OptionalStream stream, const Operand& first, const Operand& second);
+
+}  // namespace detail
 }  // namespace cugrab

@@ -2,27 +2,68 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cugrab {
 
 /// A GenICam (PFNC) pixel format code. A camera may deliver codes that have no name here.
-/// Samples of 10 to 16 bits are low-aligned in little-endian 16-bit words.
+/// Unless they are packed, samples of 10 to 16 bits are low-aligned in little-endian 16-bit words.
 enum class PixelFormat : std::uint32_t {
   mono8 = 0x01080001,
   mono10 = 0x01100003,
   mono12 = 0x01100005,
   mono14 = 0x01100025,
   mono16 = 0x01100007,
+  mono10p = 0x010A0046,
+  mono12p = 0x010C0047,
+  mono10_packed = 0x010C0004,
+  mono12_packed = 0x010C0006,
   bayer_gr8 = 0x01080008,
   bayer_rg8 = 0x01080009,
   bayer_gb8 = 0x0108000A,
   bayer_bg8 = 0x0108000B,
+  bayer_gr10 = 0x0110000C,
+  bayer_rg10 = 0x0110000D,
+  bayer_gb10 = 0x0110000E,
+  bayer_bg10 = 0x0110000F,
+  bayer_gr12 = 0x01100010,
+  bayer_rg12 = 0x01100011,
+  bayer_gb12 = 0x01100012,
+  bayer_bg12 = 0x01100013,
+  bayer_gr16 = 0x0110002E,
+  bayer_rg16 = 0x0110002F,
+  bayer_gb16 = 0x01100030,
+  bayer_bg16 = 0x01100031,
+  bayer_gr10p = 0x010A0056,
+  bayer_rg10p = 0x010A0058,
+  bayer_gb10p = 0x010A0054,
+  bayer_bg10p = 0x010A0052,
+  bayer_gr12p = 0x010C0057,
+  bayer_rg12p = 0x010C0059,
+  bayer_gb12p = 0x010C0055,
+  bayer_bg12p = 0x010C0053,
+  bayer_gr10_packed = 0x010C0026,
+  bayer_rg10_packed = 0x010C0027,
+  bayer_gb10_packed = 0x010C0028,
+  bayer_bg10_packed = 0x010C0029,
+  bayer_gr12_packed = 0x010C002A,
+  bayer_rg12_packed = 0x010C002B,
+  bayer_gb12_packed = 0x010C002C,
+  bayer_bg12_packed = 0x010C002D,
   rgb8 = 0x02180014,
   rgb10 = 0x02300018,
   rgb12 = 0x0230001A,
   rgb14 = 0x0230005E,
   rgb16 = 0x02300033,
+  bgr8 = 0x02180015,
+  rgba8 = 0x02200016,
+  bgra8 = 0x02200017,
+  yuv422_uyvy = 0x0210001F,
+  yuv422_yuyv = 0x02100032,
+  // What `convert` makes. The codes are cugrab's own, in the range that PFNC leaves to makers.
+  mono32f = 0x81200F01,
+  rgb32f = 0x82600F02,
 };
 
 /// The bits that one pixel takes in memory. Every code carries this, named or not.
@@ -33,13 +74,20 @@ enum class PixelFormat : std::uint32_t {
 /// The significant bits of a sample, or 0 for a format without a name.
 [[nodiscard]] int bit_depth(PixelFormat format);
 
-/// The samples of a pixel, or 0 for a format without a name.
+/// The samples stored for a pixel (2 for YUV422), or 0 for a format without a name.
 [[nodiscard]] int channels(PixelFormat format);
 
 /// The GenICam name, such as "Mono8", or else the code in hexadecimal.
 [[nodiscard]] std::string to_string(PixelFormat format);
 
-/// Every format that has a name.
+/// The inverse of `to_string`, in either case. Throws `InputError` for any other text.
+[[nodiscard]] PixelFormat parse_pixel_format(std::string_view name);
+
+/// The same samples with the high byte first, as some cameras send them: "Mono16BE". Relabel a view
+/// with it, and `unpack` that. Throws `InputError` unless the samples are 16-bit words.
+[[nodiscard]] PixelFormat big_endian(PixelFormat format);
+
+/// Every format with a name that a camera may send.
 [[nodiscard]] std::vector<PixelFormat> pixel_formats();
 
 }  // namespace cugrab

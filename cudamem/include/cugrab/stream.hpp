@@ -46,6 +46,8 @@ class Stream {
 
   /// Holds back later work until `event`, as last recorded, has passed. Does not block the caller.
   void wait(const Event& event);
+  /// The same, for everything that has been enqueued on `other` so far. It may be on another GPU.
+  void wait(Stream& other);
 
   // Internal.
   [[nodiscard]] const std::shared_ptr<detail::StreamState>& state() const noexcept {
@@ -57,6 +59,21 @@ class Stream {
   void close() noexcept;
 
   std::shared_ptr<detail::StreamState> state_;
+};
+
+/// A call's last argument. Given a stream, the call only enqueues. Without one, it returns when its
+/// result is ready.
+class OptionalStream {
+ public:
+  OptionalStream() noexcept = default;
+  OptionalStream(Stream& stream) noexcept : stream_(&stream) {}
+
+  explicit operator bool() const noexcept { return stream_ != nullptr; }
+  Stream& operator*() const noexcept { return *stream_; }
+  Stream* operator->() const noexcept { return stream_; }
+
+ private:
+  Stream* stream_ = nullptr;
 };
 
 }  // namespace cugrab

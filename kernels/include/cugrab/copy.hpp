@@ -1,14 +1,28 @@
 #pragma once
 
-#include "cugrab/operand.hpp"
-#include "cugrab/stream.hpp"
+#include "cugrab/operation.hpp"
 
 namespace cugrab {
 
-/// Enqueues a copy of the pixels, in any format, to an image of the same size and format. Pitches
-/// and memory kinds may differ.
-///
-/// Throws `InputError`, with nothing enqueued, if the images do not match or if they overlap.
-void copy(const InputImage& in, const OutputImage& out, Stream& stream);
+/// The same pixels, in any format. Pitches and memory kinds may differ.
+class Copy : public Operation {
+ public:
+  Copy(const Device& device, const ImageSpec& in);
+};
+
+inline void copy(const InputImage& in, const OutputImage& out, OptionalStream stream = {}) {
+  detail::run_once<Copy>(in, out, stream);
+}
+
+/// A copy of a part, under the rules of `ImageView::crop`, which copies nothing.
+class Crop : public Operation {
+ public:
+  Crop(const Device& device, const ImageSpec& in, const Rect& part);
+};
+
+inline void crop(const InputImage& in, const OutputImage& out, const Rect& part,
+                 OptionalStream stream = {}) {
+  detail::run_once<Crop>(in, out, stream, part);
+}
 
 }  // namespace cugrab

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cugrab/operand.hpp"
-#include "cugrab/stream.hpp"
+#include "cugrab/operation.hpp"
 
 namespace cugrab {
 
@@ -14,18 +13,19 @@ struct SobelOptions {
   Norm norm = Norm::l1;
 };
 
-/// Enqueues the magnitude of the 3x3 Sobel gradient, with replicated borders.
-///
-/// | Input                   | Output                                            |
-/// |-------------------------|---------------------------------------------------|
-/// | Mono8, 10, 12, 14 or 16 | The same size and format, saturated at that depth |
-///
-/// Throws `InputError`, with nothing enqueued, if the images do not match or if they overlap.
-void sobel(const InputImage& in, const OutputImage& out, const SobelOptions& options,
-           Stream& stream);
+/// The magnitude of the 3x3 Sobel gradient. Mono to the same.
+class Sobel : public Operation {
+ public:
+  Sobel(const Device& device, const ImageSpec& in, const SobelOptions& options = {});
+};
+
+inline void sobel(const InputImage& in, const OutputImage& out, const SobelOptions& options = {},
+                  OptionalStream stream = {}) {
+  detail::run_once<Sobel>(in, out, stream, options);
+}
 
 inline void sobel(const InputImage& in, const OutputImage& out, Stream& stream) {
-  sobel(in, out, SobelOptions{}, stream);
+  sobel(in, out, {}, stream);
 }
 
 }  // namespace cugrab

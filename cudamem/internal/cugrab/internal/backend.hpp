@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
 
 #include "cugrab/device.hpp"
+#include "cugrab/internal/byte_rows.hpp"
 #include "cugrab/internal/host_task.hpp"
 #include "cugrab/internal/immovable.hpp"
 #include "cugrab/memory.hpp"
@@ -59,6 +61,12 @@ class Backend : Immovable {
   virtual void attach(void* stream, const Region& managed, Attachment to) = 0;
   virtual void upload(void* stream, const Region& from, const Region& to, std::size_t size) = 0;
   virtual void download(void* stream, const Region& from, const Region& to, std::size_t size) = 0;
+  /// Between any two kinds of memory. With ordinary memory on one side, CUDA may block the caller.
+  virtual void copy_rows(void* stream, const ByteRows& from, const ByteRows& to) {
+    enqueue(stream, [from, to] {
+      for (std::size_t y = 0; y < from.count; ++y) std::memcpy(to.row(y), from.row(y), from.bytes);
+    });
+  }
   /// The counterpart of a kernel launch on a device that is not a GPU.
   virtual void enqueue(void* stream, const HostTask& task) = 0;
 };

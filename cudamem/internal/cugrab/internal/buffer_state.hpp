@@ -15,7 +15,7 @@ namespace cugrab::detail {
 struct Layout {
   Size size;
   PixelFormat format{};
-  std::size_t pitch = 0;
+  std::size_t pitch = 0;  ///< 0 if the rows share bytes.
   std::size_t offset = 0;
 };
 

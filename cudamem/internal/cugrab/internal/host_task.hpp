@@ -24,7 +24,7 @@ class HostTask {
   }
 
  private:
-  static constexpr std::size_t capacity = 96;
+  static constexpr std::size_t capacity = 352;
 
   alignas(std::max_align_t) std::array<std::byte, capacity> storage_{};
   void (*run_)(const void*) = nullptr;

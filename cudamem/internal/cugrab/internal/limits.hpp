@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cugrab/device.hpp"
+#include "cugrab/image_view.hpp"
 
 namespace cugrab::detail {
 
@@ -18,6 +19,11 @@ constexpr std::int64_t max_image_pixels = std::int64_t{1} << 28;
 
 /// Throws `InputError` about `subject`, with the limits, unless the size is valid.
 void require_valid_size(std::string_view subject, std::int64_t width, std::int64_t height);
+
+/// How cugrab lays out an image of its own: rows start at multiples of 16 bytes, unless they share
+/// bytes. These throw `InputError` unless the size is valid.
+[[nodiscard]] std::size_t aligned_pitch(const ImageSpec& spec);
+[[nodiscard]] std::size_t aligned_bytes(const ImageSpec& spec);
 
 /// Throws `InputError` about `subject` unless `count` allocations of `size` bytes fit in the memory
 /// that is free now. Asking first matters: Linux kills a process that overcommits, and a GPU can

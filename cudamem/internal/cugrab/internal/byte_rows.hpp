@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "cugrab/image_view.hpp"
+
+namespace cugrab::detail {
+
+/// An image as nothing but bytes. Rows that share bytes are one long row.
+struct ByteRows {
+  explicit ByteRows(const ImageView& view)
+      : data(view.data()),
+        bytes(view.rows_share_bytes() ? dense_bytes(view.spec()) : view.row_bytes()),
+        pitch(view.rows_share_bytes() ? bytes : view.pitch()),
+        count(view.rows_share_bytes() ? 1 : static_cast<std::size_t>(view.height())) {}
+
+  [[nodiscard]] std::uint8_t* row(std::size_t y) const { return data + y * pitch; }
+
+  std::uint8_t* data;
+  std::size_t bytes;
+  std::size_t pitch;
+  std::size_t count;
+};
+
+/// Throws `InputError`, about `operation`, unless the bytes of one can be copied to the other.
+void require_same_rows(std::string_view operation, const ImageView& from, const ImageView& to);
+
+}  // namespace cugrab::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "cugrab/image_view.hpp"
+
+// JPEG on the CPU. Views are Mono8 or RGB8, and failures throw `InputError` about `subject`.
+namespace cugrab::detail {
+
+using JpegBytes = std::vector<std::uint8_t>;
+
+constexpr int lowest_full_colour_quality = 90;
+
+[[nodiscard]] ImageSpec turbo_header(const std::uint8_t* data, std::size_t size,
+                                     std::string_view subject);
+void turbo_decode(const JpegBytes& bytes, const ImageView& out, std::string_view subject);
+void turbo_encode(const ImageView& in, int quality, JpegBytes& bytes);
+
+}  // namespace cugrab::detail

@@ -1,0 +1,159 @@
+#include "cugrab/blur.hpp"
+
+#include <cmath>
+#include <string>
+
+#include "tile_kernel.hpp"
+#include "window_kernel.hpp"
+
+namespace cugrab {
+namespace detail {
+namespace {
+
+constexpr int max_radius = 15;
+
+/// The separable filter (1, near, middle, near, 1).
+template <unsigned near, unsigned middle>
+struct FiveTaps {
+  static constexpr int channels = 1;
+  static constexpr Border border = Border::replicate;
+
+  template <class At, class Lanes>
+  static CUGRAB_HOST_DEVICE void pixel(At at, bool /*odd_x*/, bool /*odd_y*/, Lanes lanes,
+                                       std::uint32_t* samples) {
+    constexpr unsigned total = 2 + 2 * near + middle;
+    const auto weigh = [](auto tap) {
+      return tap(-2) + tap(2) + near * (tap(-1) + tap(1)) + middle * tap(0);
+    };
+    const auto column = [&](int dx) { return weigh([&](int dy) { return at(dx, dy); }); };
+    samples[0] = lanes.template mean<total * total>(weigh(column));
+  }
+};
+
+/// Any size, on rows of interleaved samples.
+template <class Pixel>
+struct Separable {
+  using Sample = typename Pixel::Sample;
+  static constexpr int tile_width = 128;
+  static constexpr int tile_height = 32;
+
+  struct Shared {
+    float across[tile_height + 2 * max_radius][tile_width];
+  };
+
+  int radius;
+  int maximum;
+  float weights[max_radius + 1];  ///< From the middle out.
+
+  static CUGRAB_HOST_DEVICE int columns(const Planes& planes) {
+    return planes.in.width * Pixel::channels;
+  }
+
+  template <class Team>
+  CUGRAB_HOST_DEVICE void tile(const Planes& planes, int left, int top, Shared& s,
+                               Team team) const {
+    constexpr int channels = Pixel::channels;
+    const Plane& in = planes.in;
+    const int rows = smaller(tile_height, in.height - top);
+    team.each(tile_width, rows + 2 * radius, [&](int i, int y) {
+      if (left + i >= columns(planes)) return;
+      const std::uint8_t* row = in.nearest_row(top + y - radius);
+      s.across[y][i] = weigh([&](int step) {
+        const int x = inside<Border::replicate>((left + i) / channels + step, in.width);
+        return int{load_sample<Sample>(row, x * channels + (left + i) % channels)};
+      });
+    });
+    team.each(tile_width, rows, [&](int i, int y) {
+      if (left + i >= columns(planes)) return;
+      const float sum = weigh([&](int step) { return s.across[y + radius + step][i]; });
+      store_sample(planes.out.row(top + y), left + i,
+                   static_cast<Sample>(round_sample(sum, maximum)));
+    });
+  }
+
+ private:
+  template <class Tap>
+  [[nodiscard]] CUGRAB_HOST_DEVICE float weigh(const Tap& tap) const {
+    float sum = weights[0] * static_cast<float>(tap(0));
+    for (int step = 1; step <= radius; ++step) {
+      sum += weights[step] * static_cast<float>(tap(-step) + tap(step));
+    }
+    return sum;
+  }
+};
+
+using Weights = std::array<double, max_radius + 1>;
+
+Weights gaussian_weights(int radius, double sigma) {
+  // Without a sigma, OpenCV has the small sizes in a table, in 256ths.
+  constexpr std::array<std::array<int, 5>, 5> usual{
+      {{256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}}};
+  const bool is_usual = sigma == 0 && radius < static_cast<int>(usual.size());
+  if (sigma == 0) sigma = 0.3 * (radius - 1) + 0.8;
+  Weights weights{};
+  double total = 0;
+  for (int i = 0; i <= radius; ++i) {
+    weights[i] = is_usual ? usual[radius][i] : std::exp(-0.5 * (i / sigma) * (i / sigma));
+    total += i == 0 ? weights[i] : 2 * weights[i];
+  }
+  for (double& weight : weights) weight /= total;
+  return weights;
+}
+
+/// As OpenCV has them for 8 bits: in 256ths, with each one's rounding error passed inwards.
+Weights coarsened(Weights weights, int radius) {
+  double error = 0;
+  weights[0] = 1;
+  for (int i = radius; i > 0; --i) {
+    const double exact = weights[i] + error;
+    weights[i] = std::nearbyint(exact * 256) / 256;
+    error = exact - weights[i];
+    weights[0] -= 2 * weights[i];
+  }
+  return weights;
+}
+
+Prepared prepare_separable(PixelFormat format, const BlurOptions& options) {
+  const int radius = options.size / 2;
+  Weights weights{};
+  weights.fill(1.0 / options.size);
+  if (options.kind == BlurKind::gaussian) {
+    weights = gaussian_weights(radius, options.sigma);
+    if (bit_depth(format) == 8) weights = coarsened(weights, radius);
+  }
+  return by_pixel(format, [&](auto pixel) {
+    Separable<decltype(pixel)> filter{radius, max_sample(format), {}};
+    for (int i = 0; i <= radius; ++i) filter.weights[i] = static_cast<float>(weights[i]);
+    return prepare_tiles(filter);
+  });
+}
+
+Plan plan_blur(const ImageSpec& in, const BlurOptions& options) {
+  require_format("blur", in, {Family::mono, Family::rgb});
+  require_range("blur", "a size", options.size, 1, 2 * max_radius + 1);
+  require_range("blur", "a sigma", options.sigma, 0, 1000);
+  if (options.size % 2 == 0) {
+    throw InputError("blur takes an odd size, not " + std::to_string(options.size) + ".");
+  }
+  if (options.kind == BlurKind::box && options.sigma != 0) {
+    throw InputError("a box blur has no sigma. Leave it out, or blur with a Gaussian.");
+  }
+  if (options.size != 5 || options.sigma != 0 || channels(in.format) != 1) {
+    return {in, prepare_separable(in.format, options)};
+  }
+  return {in, by_sample(in.format, [&](auto sample) {
+            using Sample = decltype(sample);
+            const int maximum = max_sample(in.format);
+            return options.kind == BlurKind::box
+                       ? prepare(WindowKernel<Sample, FiveTaps<1, 1>>{maximum})
+                       : prepare(WindowKernel<Sample, FiveTaps<4, 6>>{maximum});
+          })};
+}
+
+}  // namespace
+}  // namespace detail
+
+Blur::Blur(const Device& device, const ImageSpec& in, const BlurOptions& options)
+    : Operation("blur", device, in, detail::plan_blur(in, options)) {}
+
+}  // namespace cugrab

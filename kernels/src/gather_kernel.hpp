@@ -1,0 +1,111 @@
+#pragma once
+
+#include "launch.hpp"
+
+#ifdef __CUDACC__
+#include "warp_rows.cuh"
+#endif
+
+// Work in which each output pixel reads wherever it likes. A sampler derives from a `PixelType`,
+// and has
+//
+//     column(planes, x) and row(planes, y)          what depends on only one of the two
+//     pixel(planes, column, row, int* samples)
+namespace cugrab::detail {
+
+/// For a sampler that has nothing to work out beforehand.
+template <class Pixel>
+struct PlainSampler : Pixel {
+  static CUGRAB_HOST_DEVICE int column(const Planes& /*planes*/, int x) { return x; }
+  static CUGRAB_HOST_DEVICE int row(const Planes& /*planes*/, int y) { return y; }
+};
+
+template <class Sampler, class Column, class Row, class Out>
+CUGRAB_HOST_DEVICE void gather_pixel(const Sampler& sampler, const Planes& planes,
+                                     const Column& column, const Row& row, Out& out, int to) {
+  int samples[Sampler::channels];
+  sampler.pixel(planes, column, row, samples);
+  CUGRAB_UNROLL
+  for (int c = 0; c < Sampler::channels; ++c) {
+    out.put(to * Sampler::channels + c, static_cast<typename Sampler::Sample>(samples[c]));
+  }
+}
+
+#ifdef __CUDACC__
+
+/// A thread makes 4 pixels of each of 4 rows, and a block's warps lie below one another.
+constexpr int gather_pixels = 4;
+constexpr int gather_rows = 4;
+constexpr int gather_warps = 4;
+
+template <class Sampler>
+__global__ void __launch_bounds__(gather_warps* warp_lanes)
+    gather_kernel(const Planes planes, const Sampler sampler) {
+  constexpr int pixel_bytes = Sampler::channels * sizeof(typename Sampler::Sample);
+  constexpr int words = gather_pixels * pixel_bytes / 4;
+  __shared__ Stretch<words> stretches[gather_warps];
+  const Plane& out = planes.out;
+
+  const int left = static_cast<int>(blockIdx.x) * warp_lanes * gather_pixels;
+  decltype(sampler.column(planes, 0)) columns[gather_pixels];
+#pragma unroll
+  for (int i = 0; i < gather_pixels; ++i) {
+    columns[i] = sampler.column(planes, min(left + lane() * gather_pixels + i, out.width - 1));
+  }
+  const int top = static_cast<int>(blockIdx.y * gather_warps + threadIdx.y) * gather_rows;
+  // All rows are read before any is written, so that their loads overlap.
+  Words<words> results[gather_rows] = {};
+#pragma unroll
+  for (int r = 0; r < gather_rows; ++r) {
+    const auto row = sampler.row(planes, min(top + r, out.height - 1));
+#pragma unroll
+    for (int i = 0; i < gather_pixels; ++i)
+      gather_pixel(sampler, planes, columns[i], row, results[r], i);
+  }
+#pragma unroll
+  for (int r = 0; r < gather_rows; ++r) {
+    if (top + r >= out.height) break;
+    store_words(out.row(top + r), left * pixel_bytes, out.width * pixel_bytes, results[r],
+                stretches[threadIdx.y]);
+  }
+}
+
+#endif
+
+template <class Sampler>
+struct GatherKernel {
+  static constexpr bool reads_once = false;
+
+  Sampler sampler;
+
+  void run_on_cpu(const Planes& planes) const {
+    constexpr int band = 256;
+    decltype(sampler.column(planes, 0)) columns[band];
+    for (int left = 0; left < planes.out.width; left += band) {
+      const int count = smaller(band, planes.out.width - left);
+      for (int i = 0; i < count; ++i) columns[i] = sampler.column(planes, left + i);
+      for (int y = 0; y < planes.out.height; ++y) {
+        const auto row = sampler.row(planes, y);
+        RowBytes out{planes.out.row(y)};
+        for (int i = 0; i < count; ++i)
+          gather_pixel(sampler, planes, columns[i], row, out, left + i);
+      }
+    }
+  }
+
+#ifdef __CUDACC__
+  void run_on_gpu(const Job& job) const {
+    const dim3 grid(divide_up(job.out.width, warp_lanes * gather_pixels),
+                    divide_up(job.out.height, gather_warps * gather_rows));
+    launch(gather_kernel<Sampler>, job, grid, dim3(warp_lanes, gather_warps),
+           static_cast<const Planes&>(job), sampler);
+  }
+#endif
+};
+
+template <class Sampler>
+Prepared prepare_gather(const Sampler& sampler) {
+  return prepare(GatherKernel<Sampler>{sampler});
+}
+
+}  // namespace cugrab::detail

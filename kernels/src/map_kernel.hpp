@@ -1,0 +1,156 @@
+#pragma once
+
+#include "launch.hpp"
+
+#ifdef __CUDACC__
+#include "warp_rows.cuh"
+#endif
+
+namespace cugrab::detail {
+
+/// The base of work in which each pixel stands alone. A subclass adds
+///
+///     template <class In, class Out> void operator()(const In& in, int from, Out& out, int to)
+///     const
+///
+/// which makes pixel `to` of `out` from pixel `from` of `in`. Those are `RowBytes` on the CPU, and
+/// a thread's `Words` on the GPU.
+template <int bits_in, int bits_out>
+struct PixelMap {
+  static constexpr int in_bits = bits_in;
+  static constexpr int out_bits = bits_out;
+  /// With several, `out` is an array of rows, from planes that follow one another.
+  static constexpr int planes = 1;
+  static constexpr bool reverses = false;
+  /// A GPU reads its arguments slowly at differing places, so a table among them goes to shared
+  /// memory.
+  static constexpr bool holds_table = false;
+};
+
+#ifdef __CUDACC__
+
+constexpr int map_threads = 256;
+
+/// The most pixels, up to 16, with which a thread's bytes on neither side outgrow three chunks.
+template <class Map>
+constexpr int pixels_a_thread() {
+  constexpr int widest = Map::in_bits > Map::out_bits ? Map::in_bits : Map::out_bits;
+  int pixels = 16;
+  while (pixels * widest > 3 * 8 * chunk_bytes) pixels /= 2;
+  return pixels;
+}
+
+template <class Map, int pixels>
+__device__ __forceinline__ void map_row(const Plane& in, const Plane& out, const Map& map) {
+  constexpr int in_words = pixels * Map::in_bits / 32;
+  constexpr int out_words = pixels * Map::out_bits / 32;
+  __shared__ union {
+    Stretch<in_words> in;
+    Stretch<out_words> out;
+  } stretches[map_threads / warp_lanes];
+  auto& stretch = stretches[threadIdx.x / warp_lanes];
+
+  // Places are counted in threads, since a packed pixel has no byte of its own.
+  const int first = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) - lane();
+  if (first * pixels >= in.width) return;
+  const int in_end = static_cast<int>((std::int64_t{in.width} * Map::in_bits + 7) / 8);
+  const int in_at = first * in_words * 4;
+  const int y = static_cast<int>(blockIdx.y);
+  const Words<in_words> source =
+      Map::reverses ? load_words(in.row(y), in_end - in_at - Stretch<in_words>::bytes, in_end,
+                                 warp_lanes - 1 - lane(), stretch.in)
+                    : load_words(in.row(y), in_at, in_end, lane(), stretch.in);
+
+  Words<out_words> results[Map::planes] = {};
+#pragma unroll
+  for (int i = 0; i < pixels; ++i) {
+    const int from = Map::reverses ? pixels - 1 - i : i;
+    if constexpr (Map::planes == 1) {
+      map(source, from, results[0], i);
+    } else {
+      map(source, from, results, i);
+    }
+  }
+#pragma unroll
+  for (int plane = 0; plane < Map::planes; ++plane) {
+    store_words(out.row(plane * out.height + y), first * out_words * 4,
+                in.width * (Map::out_bits / 8), results[plane], stretch.out);
+  }
+}
+
+template <class Map, int pixels>
+__global__ void __launch_bounds__(map_threads) map_kernel(Plane in, Plane out, const Map map) {
+  if constexpr (Map::holds_table) {
+    __shared__ Map near;
+    for (unsigned i = threadIdx.x; i < sizeof map.table / sizeof *map.table; i += blockDim.x) {
+      near.table[i] = map.table[i];
+    }
+    __syncthreads();
+    map_row<Map, pixels>(in, out, near);
+  } else {
+    map_row<Map, pixels>(in, out, map);
+  }
+}
+
+#endif
+
+/// Runs a `PixelMap` over an image, in which each pixel counts as `repeat` of the map's.
+template <class Map>
+struct MapKernel {
+  static constexpr bool reads_once = true;
+
+  Map map;
+  int repeat = 1;
+
+  void run_on_cpu(const Planes& planes) const {
+    const int width = planes.in.width * repeat;
+    for (int y = 0; y < planes.in.height; ++y) {
+      const RowBytes in{planes.in.row(y)};
+      RowBytes out[Map::planes];
+      for (int p = 0; p < Map::planes; ++p) out[p] = {planes.out.row(p * planes.out.height + y)};
+      for (int x = 0; x < width; ++x) {
+        const int from = Map::reverses ? width - 1 - x : x;
+        if constexpr (Map::planes == 1) {
+          map(in, from, out[0], x);
+        } else {
+          map(in, from, out, x);
+        }
+      }
+    }
+  }
+
+#ifdef __CUDACC__
+  void run_on_gpu(const Job& job) const {
+    constexpr int pixels = pixels_a_thread<Map>();
+    Plane in = job.in;
+    in.width *= repeat;
+    const int needed = divide_up(in.width, pixels);
+    const int blocks = divide_up(needed, map_threads);
+    launch(map_kernel<Map, pixels>, job, dim3(blocks, in.height),
+           round_up(divide_up(needed, blocks), warp_lanes), in, job.out, map);
+  }
+#endif
+};
+
+template <class Map>
+Prepared prepare_map(const Map& map, int repeat = 1) {
+  return prepare(MapKernel<Map>{map, repeat});
+}
+
+/// Makes a `PixelMap` of a function from one sample to another.
+template <class In, class Out, class Function>
+struct SampleMap : PixelMap<8 * sizeof(In), 8 * sizeof(Out)> {
+  Function function;
+
+  template <class Source, class Target>
+  CUGRAB_HOST_DEVICE void operator()(const Source& in, int from, Target& out, int to) const {
+    out.put(to, static_cast<Out>(function(in.template get<In>(from))));
+  }
+};
+
+template <class In, class Out = In, class Function>
+Prepared prepare_samples(const Function& function, PixelFormat format) {
+  return prepare_map(SampleMap<In, Out, Function>{{}, function}, channels(format));
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,31 @@
+#include "cugrab/threshold.hpp"
+
+#include "map_kernel.hpp"
+
+namespace cugrab {
+namespace detail {
+namespace {
+
+struct Above {
+  int value;
+  int maximum;
+
+  CUGRAB_HOST_DEVICE int operator()(int sample) const { return sample > value ? maximum : 0; }
+};
+
+Plan plan_threshold(const ImageSpec& in, int value) {
+  require_format("threshold", in, {Family::mono});
+  const Above above{value, max_sample(in.format)};
+  require_range("threshold", "a value", value, 0, above.maximum);
+  return {in, by_sample(in.format, [&](auto sample) {
+            return prepare_samples<decltype(sample)>(above, in.format);
+          })};
+}
+
+}  // namespace
+}  // namespace detail
+
+Threshold::Threshold(const Device& device, const ImageSpec& in, int value)
+    : Operation("threshold", device, in, detail::plan_threshold(in, value)) {}
+
+}  // namespace cugrab
