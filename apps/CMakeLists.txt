@@ -30,6 +30,7 @@ add_library(cugrab_commands STATIC
   src/stages/stage_text.cpp
   src/stages/stages.cpp)
 cugrab_configure(cugrab_commands)
+cugrab_precompile(cugrab_commands nlohmann/json.hpp)
 cugrab_cuda_sources(cugrab_commands
   src/bench/baseline_kernels.cu
   src/bench/kernel_suite.cpp

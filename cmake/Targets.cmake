@@ -30,11 +30,19 @@ function(cugrab_cuda_sources target)
   endif()
 endfunction()
 
+# Halves the time that a target of many files takes to compile. Further arguments are more headers.
+function(cugrab_precompile target)
+  set(headers algorithm chrono filesystem fmt/format.h functional map memory mutex thread ${ARGN})
+  list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
+
 # Declares the current folder's library as cugrab::<name>. Its users see include/ alone.
 function(cugrab_library name)
   add_library(cugrab_${name} STATIC ${ARGN})
   add_library(cugrab::${name} ALIAS cugrab_${name})
   cugrab_configure(cugrab_${name})
+  cugrab_precompile(cugrab_${name})
   target_compile_features(cugrab_${name} PUBLIC cxx_std_17)
   target_include_directories(cugrab_${name} PUBLIC include)
   target_link_libraries(cugrab_${name} PRIVATE cugrab_internal fmt::fmt Threads::Threads)

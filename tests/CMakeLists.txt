@@ -30,6 +30,7 @@ target_link_libraries(cugrab_acquisition_parts
 function(cugrab_test_program name)
   add_executable(${name} ${ARGN})
   cugrab_configure(${name})
+  target_compile_options(${name} PRIVATE -O0)  # Optimizing tests takes longer than running them.
   target_link_libraries(${name} PRIVATE cugrab_test_support)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 180)
 endfunction()
@@ -79,6 +80,7 @@ cugrab_test_program(cugrab-tests
 cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp)
 target_link_libraries(cugrab-tests PRIVATE cugrab_commands cugrab_acquisition_parts PNG::PNG
   PkgConfig::Codecs "${CUGRAB_OPENCV_CALIB3D}")
+cugrab_precompile(cugrab-tests gtest/gtest.h nlohmann/json.hpp opencv2/core.hpp)
 add_dependencies(cugrab-tests cugrab_cli example-edges)
 
 cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)

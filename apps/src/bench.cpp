@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "bench/goals.hpp"
@@ -70,47 +69,62 @@ nlohmann::ordered_json as_json(const Device& device, const std::vector<Table>& t
   return report;
 }
 
-}  // namespace
+constexpr Size large{4096, 3000};
 
-Exit bench(const BenchOptions& options) {
-  constexpr Size small{640, 480};
-  constexpr Size large{4096, 3000};
-  constexpr std::array<Size, 4> sizes{{small, {1920, 1080}, large, {5328, 4608}}};
-  const int rounds = options.quick ? 1 : 15;
-  const Device device = open_and_announce(options.device);
-  device.make_current();
-  if (!device.is_gpu() && !options.table.empty() && options.table != "cpu") {
-    throw InputError(
-        fmt::format("the table '{}' needs a GPU. Without one there is only 'cpu'.", options.table));
-  }
+struct Suite {
+  std::string_view id;
+  std::vector<Size> sizes;
+  Table (*measure)(const Device& device, Size size, int rounds);
+};
 
-  std::vector<Table> tables;
-  const auto add = [&](const Table& table) {
-    if (!options.json) print_result(as_text(table));
-    tables.push_back(table);
-  };
-  const auto wants = [&](std::string_view id) {
-    return options.table.empty() || options.table == id;
-  };
-  const benchmarks::TestFrame large_frame(large);
+template <auto measure>
+Table on_test_frame(const Device& device, Size size, int rounds) {
+  return measure(device, benchmarks::TestFrame(size), rounds);
+}
+
+/// In the order in which they must run.
+std::vector<Suite> suites_for(const Device& device) {
+  std::vector<Suite> suites;
   if constexpr (CUGRAB_HAS_CUDA != 0) {
+    const std::vector<Size> sizes{{640, 480}, {1920, 1080}, large, {5328, 4608}};
     if (device.is_gpu()) {
       if (benchmarks::load_npp_sobel() == nullptr) note("NPP is not installed; leaving it out.\n");
-      for (const Size size : sizes) {
-        if (wants("paths")) add(measure_paths(device, benchmarks::TestFrame(size), rounds));
-      }
-      if (wants("kernels")) add(benchmarks::measure_kernels(device, large_frame, rounds));
-      if (wants("operations")) add(benchmarks::measure_operations(device, large, rounds));
-      if (wants("loop")) add(benchmarks::measure_loop(device, small, rounds));
-      if (wants("cameras")) add(benchmarks::measure_cameras(device, sizes[1], rounds));
-      for (const Size size : sizes) {
-        if (wants("managed")) add(measure_managed(device, benchmarks::TestFrame(size), rounds));
-      }
+      suites = {{"paths", sizes, on_test_frame<benchmarks::measure_paths>},
+                {"kernels", {large}, on_test_frame<benchmarks::measure_kernels>},
+                {"operations", {large}, benchmarks::measure_operations},
+                {"loop", {sizes[0]}, benchmarks::measure_loop},
+                {"cameras", {sizes[1]}, benchmarks::measure_cameras},
+                {"managed", sizes, on_test_frame<benchmarks::measure_managed>}};
     }
   }
   if (benchmarks::load_opencv_sobel() == nullptr)
     note("OpenCV is not installed; leaving it out.\n");
-  if (wants("cpu")) add(benchmarks::measure_cpu(large_frame, rounds));
+  suites.push_back({"cpu", {large}, [](const Device& /*device*/, Size size, int rounds) {
+                      return benchmarks::measure_cpu(benchmarks::TestFrame(size), rounds);
+                    }});
+  return suites;
+}
+
+}  // namespace
+
+Exit bench(const BenchOptions& options) {
+  const Device device = open_and_announce(options.device);
+  device.make_current();
+
+  std::vector<Table> tables;
+  std::vector<std::string_view> ids;
+  for (const Suite& suite : suites_for(device)) {
+    ids.push_back(suite.id);
+    if (!options.table.empty() && options.table != suite.id) continue;
+    for (const Size size : suite.sizes) {
+      tables.push_back(suite.measure(device, size, options.quick ? 1 : 15));
+      if (!options.json) print_result(as_text(tables.back()));
+    }
+  }
+  if (tables.empty()) {
+    throw InputError(fmt::format("there is no table '{}' for {}. Choose from: {}.", options.table,
+                                 device.info().id, fmt::join(ids, ", ")));
+  }
 
   const std::vector<Goal> goals = benchmarks::judge(tables);
   options.json ? print_json(as_json(device, tables, goals)) : print_result(as_text(goals));

@@ -53,12 +53,18 @@ Lane::Lane(const GrabOptions& options, std::size_t index, std::optional<OutputNa
 }
 
 PixelFormat Lane::real_format(PixelFormat named) const {
-  const PixelFormat format = label_.value_or(named);
-  detail::require_same_bits(named, format);
-  return is_big_endian_ ? big_endian(format) : format;
+  const PixelFormat label = label_.value_or(named);
+  detail::require_same_bits(named, label);
+  return is_big_endian_ ? big_endian(label) : label;
 }
 
 void Lane::plan(const ImageSpec& frame) {
+  if (bit_depth(frame.format) == 0 && !stages_.empty()) {
+    throw InputError(
+        fmt::format("no stage takes the pixel format {} ({}). Set another, or save it with -p none "
+                    "-o NAME.raw.",
+                    to_string(camera_.get("PixelFormat")), to_string(frame.format)));
+  }
   Chain chain(stream_->device(), frame);
   stages_.add_to(chain);
   if (output_ && !output_->is_standard_output()) {

@@ -170,9 +170,9 @@ Exit run(int argc, char** argv) {
   BenchOptions bench_options;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure this machine against baselines");
   bench_command->add_option("--device", bench_options.device, device_help)->type_name("NAME");
-  bench_command->add_option("--table", bench_options.table, "Measure only this")
-      ->check(
-          CLI::IsMember({"paths", "kernels", "operations", "loop", "cameras", "managed", "cpu"}))
+  bench_command
+      ->add_option("--table", bench_options.table,
+                   "Only paths, kernels, operations, loop, cameras, managed or cpu")
       ->type_name("NAME");
   bench_command->add_flag("--quick", bench_options.quick, "Take few samples, for a rough look");
   add_json(*bench_command, bench_options.json);

@@ -9,7 +9,7 @@
 namespace cugrab {
 namespace {
 
-const TensorSpec& checked(const TensorSpec& spec) {
+TensorSpec checked(const TensorSpec& spec) {
   detail::require_valid_size("the tensor", spec.size.width, spec.size.height);
   if (spec.channels == 1 || spec.channels == 3) return spec;
   throw InputError(fmt::format("a tensor has 1 or 3 channels, not {}.", spec.channels));

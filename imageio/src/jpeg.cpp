@@ -27,8 +27,6 @@ bool has_its_end(const JpegBytes& bytes) {
   return marker != bytes.rend() && *marker == end_of_image;
 }
 
-}  // namespace
-
 /// What both directions have. The last picture may be in flight until `done` has passed.
 class Coding : Immovable {
  public:
@@ -81,6 +79,8 @@ class Coding : Immovable {
   Event done_;
   std::unique_ptr<GpuJpeg> gpu_;
 };
+
+}  // namespace
 
 class JpegDecoding : public Coding {
  public:

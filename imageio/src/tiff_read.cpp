@@ -136,7 +136,7 @@ class TiffFile final : public Decoder {
 
   void place(const std::uint8_t* rows, std::size_t pitch, int plane, const ImageView& part) const {
     const unsigned bits = tag(TIFFTAG_BITSPERSAMPLE);
-    const unsigned white = (1U << bits) - 1;
+    const unsigned white = std::max((1U << bits) - 1, 1U);
     const unsigned inversion = tag(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_MINISWHITE ? white : 0;
     const int colours = channels(part.format());
     const int taken = is_planar() ? 1 : colours;

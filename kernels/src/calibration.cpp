@@ -46,6 +46,7 @@ Entries parse_yaml(std::string text) {
   // OpenCV's "%YAML:1.0" is no valid directive, and older versions leave out the "---" after it.
   if (text.rfind("%YAML", 0) == 0) text.front() = '#';
   std::replace(text.begin(), text.end(), '\t', ' ');
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   Entries entries;
   const YAML::Node root = YAML::Load(text);
   if (!root.IsMap()) return entries;

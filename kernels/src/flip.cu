@@ -6,8 +6,8 @@ namespace cugrab {
 namespace detail {
 namespace {
 
-template <class Pixel>
-constexpr int bits_of = 8 * Pixel::channels * sizeof(typename Pixel::Sample);
+template <class Pixel, class Sample = typename Pixel::Sample>
+constexpr int bits_of = 8 * Pixel::channels * sizeof(Sample);
 
 template <class Pixel>
 struct Reverse : PixelMap<bits_of<Pixel>, bits_of<Pixel>> {

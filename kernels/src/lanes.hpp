@@ -42,7 +42,7 @@ struct TwoLanes {
 
   /// Each sum is from -4096 to 16383. Raised by 4096, it borrows nothing from its neighbour, and
   /// the raise ends up beyond the low byte.
-  [[nodiscard]] CUGRAB_HOST_DEVICE std::uint32_t sixteenth(std::uint32_t sum) const {
+  [[nodiscard]] static CUGRAB_HOST_DEVICE std::uint32_t sixteenth(std::uint32_t sum) {
     return limit(sum + (4096 + 8) * both, 4096 * both, 8191 * both) >> 4;
   }
 

@@ -22,7 +22,7 @@ template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const Job& job, dim3 grid, dim3 block,
             Parameters... arguments) {
   const CurrentDevice current(*job.stream);
-  void* pointers[] = {&arguments...};
+  void* pointers[] = {static_cast<void*>(&arguments)...};
   check_cuda(cudaLaunchKernel(kernel, grid, block, pointers, 0, job.stream->native()), job.name);
 }
 

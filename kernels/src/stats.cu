@@ -112,7 +112,7 @@ using ThreadTally = Tally<std::conditional_t<sizeof(Sample) == 1, unsigned, unsi
 template <class Sample>
 __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::uint8_t* lower, int x,
                                           int width, int shift, ThreadTally<Sample>& tally,
-                                          unsigned* histogram) {
+                                          Totals& own) {
   constexpr int size = sizeof(Sample);
   const bool regular = misalignment(row + x * size) == 0 && misalignment(lower + x * size) == 0;
   const Chunk here =
@@ -134,7 +134,7 @@ __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::ui
   }
 #pragma unroll
   for (int i = 0; i < Chunk::samples<Sample>; ++i) {
-    atomicAdd(&histogram[bin_of<Sample>(here.get<Sample>(i), shift)], 1U);
+    atomicAdd(&own.histogram[bin_of<Sample>(here.get<Sample>(i), shift)], 1U);
     if constexpr (size == 2) tally.add_level(here.get<Sample>(i), 1);
   }
 }
@@ -160,7 +160,7 @@ __global__ void __launch_bounds__(stats_threads* stats_rows)
   }
   for (int y = top; y < bottom; y += stats_rows) {
     if (x + samples <= in.width) {
-      add_chunk<Sample>(in.row(y), row_below(in, y), x, in.width, shift, tally, own.histogram);
+      add_chunk<Sample>(in.row(y), row_below(in, y), x, in.width, shift, tally, own);
       continue;
     }
     for (int at = x; at < in.width; ++at) {

@@ -113,12 +113,13 @@ class WindowReader {
 
  private:
   static constexpr int samples = Chunk::samples<Sample>;
+  // The bytes of a row's first and last eight that make the border, for 8 and for 16 bits.
   static constexpr bool mirrors = border == Border::mirror;
-  // The bytes of a row's first and last eight that make the border.
-  static constexpr unsigned before_image =
-      sizeof(Sample) == 1 ? (mirrors ? 0x1200 : 0x0000) : (mirrors ? 0x3254 : 0x1010);
-  static constexpr unsigned after_image =
-      sizeof(Sample) == 1 ? (mirrors ? 0x0056 : 0x0077) : (mirrors ? 0x3254 : 0x7676);
+  static constexpr unsigned by_depth[2][2] = {
+      {mirrors ? 0x1200 : 0x0000, mirrors ? 0x0056 : 0x0077},
+      {mirrors ? 0x3254 : 0x1010, mirrors ? 0x3254 : 0x7676}};
+  static constexpr unsigned before_image = by_depth[sizeof(Sample) - 1][0];
+  static constexpr unsigned after_image = by_depth[sizeof(Sample) - 1][1];
 
   static __device__ __forceinline__ bool ends_block() { return threadIdx.x == blockDim.x - 1; }
   __device__ __forceinline__ bool ends_image() const { return x_ + samples == image_.width; }

@@ -94,6 +94,21 @@ TEST_F(BadStages, AreNamedBeforeAnythingIsWritten) {
   expect_bad_input("cugrab grab -c sim --device cpu --as Mono9", {"Mono9"});
 }
 
+TEST_F(BadStages, AnUnknownFormatIsNamedAndStillPassesThrough) {
+  {
+    const FakeGigeCamera usual;
+    // Mono16 becomes a depth map.
+    run("cugrab features -c 127.0.0.1 --xml | sed 's/Mono16/Coord3D_C16/; s/17825799/17825976/' "
+        ">a.xml");
+  }
+  const FakeGigeCamera simulator({"-g", folder_ / "a.xml"});
+  const std::string grab =
+      "cugrab grab -c 127.0.0.1 --device cpu --set PixelFormat=Coord3D_C16 -n 1 ";
+  expect_bad_input(grab + "-p gray", {"Coord3D_C16", "0x011000B8", "-p none"});
+  run_json(grab + "-p none -o a.raw");
+  EXPECT_EQ(std::filesystem::file_size(folder_ / "a.raw"), 512U * 512 * 2);
+}
+
 TEST_F(BadStages, ADumpThatDoesNotFitItsSize) {
   folder_.write("dump.raw", "12345");
   const Outcome outcome = run("cugrab grab -c file:dump.raw --set Width=2 --set Height=1");

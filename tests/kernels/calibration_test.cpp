@@ -7,7 +7,7 @@
 namespace cugrab::test {
 namespace {
 
-const std::string ros =
+constexpr const char* ros =
     "image_width: 640\nimage_height: 480\ncamera_name: left\n"
     "camera_matrix:\n  rows: 3\n  cols: 3\n  data: [500.5, 0, 320, 0, 510, 240, 0, 0, 1]\n"
     "distortion_model: plumb_bob\n"
@@ -40,6 +40,7 @@ TEST(CalibrationFile, AsOpenCvAndRosWriteIt) {
     expect_the_lens(folder / name);
   }
   expect_the_lens(folder.write("ros.yaml", ros));
+  expect_the_lens(folder.write("returns.yaml", replaced(ros, "\n", "\r")));
   expect_the_lens(folder.write("edited.yaml", "\xEF\xBB\xBF" + replaced(ros, "\n", "\r\n")));
 }
 
@@ -49,7 +50,7 @@ TEST(CalibrationFile, FaultsAreNamed) {
     return [path = folder.write("lens.yaml", text)] { return read_calibration(path); };
   };
   EXPECT_TRUE(refuses(reading(""), {"lens.yaml", "camera_matrix"}));
-  EXPECT_TRUE(refuses(reading(ros.substr(0, 110)), {"lens.yaml"}));
+  EXPECT_TRUE(refuses(reading(std::string(ros, 110)), {"lens.yaml"}));
   EXPECT_TRUE(refuses(reading(replaced(ros, "plumb_bob", "equidistant")), {"equidistant"}));
   EXPECT_TRUE(refuses(reading(replaced(ros, "510", "abc")), {"no number"}));
   EXPECT_TRUE(refuses(reading(std::string(17U << 20U, ' ')), {"larger"}));

@@ -18,9 +18,8 @@ std::size_t bytes_of(const ImageSpec& spec) {
 
 /// Noise, and room for results, in one size and kind of memory.
 struct Frames {
-  Frames(const Run& prepared, Memory kind, std::size_t count,
-         const std::vector<std::uint8_t>& noise)
-      : run(prepared),
+  Frames(Run prepared, Memory kind, std::size_t count, const std::vector<std::uint8_t>& noise)
+      : run(std::move(prepared)),
         memory(kind),
         inputs(kind, bytes_of(run.in), count),
         outputs(Memory::device, 2 * bytes_of(run.in) + bytes_of(run.out), count) {

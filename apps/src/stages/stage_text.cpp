@@ -20,7 +20,7 @@ std::optional<double> parse_number(const std::string& text) {
   char* end = nullptr;
   const double value = std::strtod(text.c_str(), &end);
   const bool whole =
-      end != text.c_str() && text.find_first_not_of(' ', end - text.c_str()) == text.npos;
+      end != text.c_str() && text.find_first_not_of(' ', end - text.c_str()) == std::string::npos;
   return whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 

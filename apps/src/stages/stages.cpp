@@ -164,14 +164,6 @@ Stages::Stages(std::string_view text) {
 }
 
 void Stages::add_to(Chain& chain) const {
-  const PixelFormat format = chain.input().format;
-  if (!stages_.empty() && bit_depth(format) == 0) {
-    throw InputError(
-        fmt::format("no stage takes the pixel format {}. Set another PixelFormat, or pass the "
-                    "frames through with "
-                    "-p none.",
-                    to_string(format)));
-  }
   for (const Stage& stage : stages_) stage(chain);
 }
 

@@ -14,6 +14,8 @@ class Stages {
   /// Throws `InputError` for an unknown stage, a wrong option or a bad file.
   explicit Stages(std::string_view text);
 
+  [[nodiscard]] bool empty() const noexcept { return stages_.empty(); }
+
   /// Adds the stages, and the conversions that they need. Throws `InputError` if one cannot take
   /// what it gets.
   void add_to(Chain& chain) const;
