@@ -52,6 +52,14 @@ cugrab_test_program(cugrab-tests
   acquisition/recovery_test.cpp
   acquisition/settings_test.cpp
   acquisition/simulator_test.cpp
+  support/thread_sanitizer.cpp)
+target_link_libraries(cugrab-tests PRIVATE cugrab_acquisition_parts)
+cugrab_precompile(cugrab-tests gtest/gtest.h nlohmann/json.hpp opencv2/core.hpp)
+if(CUGRAB_SANITIZE STREQUAL "thread")
+  return()  # scripts/check-threads runs only those.
+endif()
+
+target_sources(cugrab-tests PRIVATE
   apps/bad_input_test.cpp
   apps/doctor_test.cpp
   apps/features_test.cpp
@@ -75,12 +83,10 @@ cugrab_test_program(cugrab-tests
   kernels/operation_test.cpp
   kernels/sobel_test.cpp
   kernels/unpack_test.cpp
-  kernels/values_test.cpp
-  support/thread_sanitizer.cpp)
+  kernels/values_test.cpp)
 cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp)
-target_link_libraries(cugrab-tests PRIVATE cugrab_commands cugrab_acquisition_parts PNG::PNG
-  PkgConfig::Codecs "${CUGRAB_OPENCV_CALIB3D}")
-cugrab_precompile(cugrab-tests gtest/gtest.h nlohmann/json.hpp opencv2/core.hpp)
+target_link_libraries(cugrab-tests
+  PRIVATE cugrab_commands PkgConfig::Codecs PNG::PNG "${CUGRAB_OPENCV_CALIB3D}")
 add_dependencies(cugrab-tests cugrab_cli example-edges)
 
 cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)
