@@ -35,11 +35,13 @@ add_subdirectory(cudamem)
 add_subdirectory(kernels)
 add_subdirectory(imageio)
 add_subdirectory(acquisition)
+add_subdirectory(pipeline)
 
 add_library(cugrab INTERFACE)
 add_library(cugrab::cugrab ALIAS cugrab)
 target_include_directories(cugrab INTERFACE include)
-target_link_libraries(cugrab INTERFACE cugrab::acquisition cugrab::imageio cugrab::kernels)
+target_link_libraries(cugrab
+  INTERFACE cugrab::acquisition cugrab::imageio cugrab::kernels cugrab::pipeline)
 
 if(CUGRAB_APPS OR CUGRAB_TESTS)
   find_package(nlohmann_json REQUIRED)

@@ -43,7 +43,6 @@ cugrab_library(acquisition
   src/register_device.cpp
   src/session.cpp
   src/supervisor.cpp
-  src/text.cpp
   src/transport.cpp)
 target_link_libraries(cugrab_acquisition
   PUBLIC cugrab::cudamem

@@ -26,9 +26,7 @@ add_library(cugrab_commands STATIC
   src/list.cpp
   src/output_name.cpp
   src/save_queue.cpp
-  src/stages/chain.cpp
-  src/stages/stage_text.cpp
-  src/stages/stages.cpp)
+  src/sink.cpp)
 cugrab_configure(cugrab_commands)
 cugrab_precompile(cugrab_commands nlohmann/json.hpp)
 cugrab_cuda_sources(cugrab_commands
@@ -37,7 +35,10 @@ cugrab_cuda_sources(cugrab_commands
   src/bench/loop_suite.cpp
   src/bench/operation_suite.cpp
   src/bench/path_suite.cpp
-  src/bench/raw_cuda.cpp)
+  src/bench/pipeline_rig.cpp
+  src/bench/pipeline_suite.cpp
+  src/bench/raw_cuda.cpp
+  src/bench/start_up_suite.cpp)
 set(udev_file "${PROJECT_SOURCE_DIR}/udev/70-cugrab.rules")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${udev_file}")
 file(READ "${udev_file}" udev_rule)
@@ -72,7 +73,7 @@ if(CUGRAB_HAS_CUDA)
   find_library(CUGRAB_NPP_LIBRARY nppif
     HINTS "${CUGRAB_CUDA_LIBRARIES}/lib" "${CUDAToolkit_LIBRARY_DIR}")
   if(CUGRAB_NPP_INCLUDE AND CUGRAB_NPP_LIBRARY)
-    cugrab_bench_module(npp nppif nppicc nppig nppist nppitc CUDA::cudart_static)
+    cugrab_bench_module(npp nppial nppidei nppif nppicc nppig nppist nppitc CUDA::cudart_static)
     get_filename_component(npp_folder "${CUGRAB_NPP_LIBRARY}" DIRECTORY)
     target_link_directories(cugrab_bench_npp PRIVATE "${npp_folder}")
     target_include_directories(cugrab_bench_npp SYSTEM PRIVATE "${CUGRAB_NPP_INCLUDE}")
@@ -86,6 +87,7 @@ function(cugrab_example name source)
 endfunction()
 
 cugrab_example(edges edges.cpp)
+cugrab_example(pipeline pipeline.cpp)
 if(CUGRAB_HAS_CUDA)
   cugrab_example(own-pool own_pool.cu)
 endif()

@@ -19,6 +19,7 @@ cugrab_library(cudamem
   src/scratch.cpp
   src/stream.cpp
   src/tensor.cpp
+  src/text.cpp
   src/transfer.cpp)
 cugrab_cuda_sources(cugrab_cudamem
   src/cuda_backend.cpp

@@ -11,6 +11,8 @@ set(operations
   src/flip.cu
   src/gamma.cu
   src/gray.cu
+  src/layout.cu
+  src/map.cu
   src/resize.cu
   src/rgb.cu
   src/sobel.cu
@@ -20,8 +22,13 @@ set(operations
   src/undistort.cu
   src/unpack.cu)
 
-cugrab_library(kernels src/calibration.cpp src/operation.cpp ${operations})
-target_link_libraries(cugrab_kernels PUBLIC cugrab::cudamem PRIVATE PkgConfig::Calibration)
+add_library(cugrab_kernels_internal INTERFACE)
+target_include_directories(cugrab_kernels_internal INTERFACE internal)
+
+cugrab_library(kernels src/calibration.cpp src/expression_parser.cpp src/operation.cpp ${operations})
+target_link_libraries(cugrab_kernels
+  PUBLIC cugrab::cudamem
+  PRIVATE cugrab_kernels_internal PkgConfig::Calibration)
 if(CUGRAB_HAS_CUDA)
   target_link_libraries(cugrab_kernels PRIVATE CUDA::cudart_static)
 else()

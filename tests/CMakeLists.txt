@@ -27,6 +27,10 @@ target_include_directories(cugrab_acquisition_parts INTERFACE ../acquisition/src
 target_link_libraries(cugrab_acquisition_parts
   INTERFACE cugrab::acquisition cugrab_imageio_internal PkgConfig::Aravis)
 
+add_library(cugrab_pipeline_parts INTERFACE)
+target_include_directories(cugrab_pipeline_parts INTERFACE ../pipeline/src)
+target_link_libraries(cugrab_pipeline_parts INTERFACE cugrab::pipeline cugrab_kernels_internal)
+
 function(cugrab_test_program name)
   add_executable(${name} ${ARGN})
   cugrab_configure(${name})
@@ -66,6 +70,7 @@ target_sources(cugrab-tests PRIVATE
   apps/field_test.cpp
   apps/grab_test.cpp
   apps/parts_test.cpp
+  apps/pipeline_test.cpp
   apps/programs_test.cpp
   apps/stages_test.cpp
   cudamem/device_test.cpp
@@ -80,14 +85,21 @@ target_sources(cugrab-tests PRIVATE
   kernels/demosaic_test.cpp
   kernels/geometry_test.cpp
   kernels/gray_test.cpp
+  kernels/map_test.cpp
   kernels/operation_test.cpp
   kernels/sobel_test.cpp
   kernels/unpack_test.cpp
-  kernels/values_test.cpp)
-cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp)
+  kernels/values_test.cpp
+  pipeline/cache_test.cpp
+  pipeline/plan_test.cpp
+  pipeline/property_test.cpp
+  pipeline/random_pipeline.cpp
+  pipeline/run_test.cpp
+  pipeline/text_test.cpp)
+cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp pipeline/compile_test.cpp)
 target_link_libraries(cugrab-tests
-  PRIVATE cugrab_commands PkgConfig::Codecs PNG::PNG "${CUGRAB_OPENCV_CALIB3D}")
-add_dependencies(cugrab-tests cugrab_cli example-edges)
+  PRIVATE cugrab_commands cugrab_pipeline_parts PkgConfig::Codecs PNG::PNG "${CUGRAB_OPENCV_CALIB3D}")
+add_dependencies(cugrab-tests cugrab_cli example-edges example-pipeline)
 
 cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)
 
@@ -101,7 +113,8 @@ cugrab_configure(cugrab-soak)
 target_link_libraries(cugrab-soak PRIVATE cugrab_test_support fmt::fmt)
 add_dependencies(cugrab-soak cugrab_cli)
 
-# scripts/fuzz links this with libFuzzer. Here it is only kept compiling.
-add_library(cugrab_fuzz_targets OBJECT fuzz/pfs_fuzzer.cpp)
+# scripts/fuzz links these with libFuzzer. Here they are only kept compiling.
+add_library(cugrab_fuzz_targets OBJECT
+  fuzz/expression_fuzzer.cpp fuzz/pfs_fuzzer.cpp fuzz/pipeline_fuzzer.cpp)
 cugrab_configure(cugrab_fuzz_targets)
-target_link_libraries(cugrab_fuzz_targets PRIVATE cugrab_acquisition_parts)
+target_link_libraries(cugrab_fuzz_targets PRIVATE cugrab_acquisition_parts cugrab_pipeline_parts)

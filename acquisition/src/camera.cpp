@@ -7,8 +7,8 @@
 
 #include "camera_state.hpp"
 #include "cugrab/internal/output_file.hpp"
+#include "cugrab/internal/text.hpp"
 #include "links/budget.hpp"
-#include "text.hpp"
 
 namespace cugrab {
 namespace {

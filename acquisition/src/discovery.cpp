@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "cugrab/internal/image_probe.hpp"
+#include "cugrab/internal/text.hpp"
 #include "emulation/emulators.hpp"
 #include "links/gige.hpp"
 #include "links/usb.hpp"
-#include "text.hpp"
 
 namespace cugrab {
 namespace detail {

@@ -92,6 +92,9 @@ std::vector<Suite> suites_for(const Device& device) {
       suites = {{"paths", sizes, on_test_frame<benchmarks::measure_paths>},
                 {"kernels", {large}, on_test_frame<benchmarks::measure_kernels>},
                 {"operations", {large}, benchmarks::measure_operations},
+                {"pipelines", {large}, benchmarks::measure_pipelines},
+                {"replay", {sizes[0]}, benchmarks::measure_replay},
+                {"start-up", {large}, benchmarks::measure_start_up},
                 {"loop", {sizes[0]}, benchmarks::measure_loop},
                 {"cameras", {sizes[1]}, benchmarks::measure_cameras},
                 {"managed", sizes, on_test_frame<benchmarks::measure_managed>}};

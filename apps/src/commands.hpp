@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cugrab/frame_matcher.hpp"
+#include "cugrab/pipeline.hpp"
 
 namespace cugrab::app {
 
@@ -30,7 +31,9 @@ struct GrabOptions {
   std::optional<std::uint64_t> frames;
   std::optional<double> seconds;
   std::string pipeline = "sobel";
-  std::optional<std::string> output;
+  PipelineOptions pipeline_options;
+  bool explain = false;
+  std::vector<std::string> outputs;
   std::vector<std::string> labels;
   std::vector<std::string> byte_orders;
   std::vector<std::string> devices;

@@ -21,22 +21,6 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-std::optional<OutputName> parse_output(const GrabOptions& options, std::size_t camera) {
-  if (!options.output) return std::nullopt;
-  OutputName name(*options.output, camera, camera_count(options.cameras));
-  if (!name.is_standard_output()) return name;
-  if (options.json) {
-    throw InputError("'-o -' and --json both need standard output. Write the frames to a file.");
-  }
-  if (camera_count(options.cameras) > 1) {
-    throw InputError("'-o -' would mix several cameras' frames. Write them to files.");
-  }
-  if (isatty(STDOUT_FILENO) != 0) {
-    throw InputError("'-o -' would print raw bytes on the terminal. Pipe them into a program.");
-  }
-  return name;
-}
-
 Until until(const GrabOptions& options) {
   // With --match, -n counts sets.
   Until limits{options.match ? std::nullopt : options.frames, std::nullopt};
@@ -54,12 +38,18 @@ class Grab {
         count_(camera_count(options.cameras)),
         acquisitions_(count_),
         early_frames_(count_) {
-    for (std::size_t i = 0; i < count_; ++i)
-      lanes_.emplace_back(options, i, parse_output(options, i));
+    const Graph graph(options.pipeline);
+    for (std::size_t i = 0; i < count_; ++i) lanes_.emplace_back(options, graph, i);
     find_software_triggers();
     require_matchable();
     allocate();
     warn_of_links();
+  }
+
+  [[nodiscard]] std::string explain() const {
+    std::string text;
+    for (const Lane& lane : lanes_) text += (text.empty() ? "" : "\n") + lane.explain();
+    return text;
   }
 
   /// Each camera has a thread, so that none waits for another. This one watches them.
@@ -167,13 +157,7 @@ class Grab {
     return acquisition;
   }
 
-  void start_and_process(std::size_t index) {
-    Acquisition& acquisition = start(index);
-    while (Frame frame = acquisition.next()) {
-      lanes_[index].enqueue(frame);
-      lanes_[index].complete(std::move(frame));
-    }
-  }
+  void start_and_process(std::size_t index) { lanes_[index].process(start(index)); }
 
   /// Until the last camera has started, the others' frames can have no partners. Then the last
   /// thread to get here does the matching.
@@ -194,8 +178,8 @@ class Grab {
     std::vector<Frame> set;
     for (WaitStatus status{}; status != WaitStatus::end && sets_ != options_.frames;) {
       status = matcher.wait_for(100ms, set);
-      for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].enqueue(set[i]);
-      for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].complete(std::move(set[i]));
+      for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].submit(std::move(set[i]));
+      for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].complete();
       sets_ += set.empty() ? 0 : 1;
       for (std::size_t i = 0; i < count_; ++i) {
         lanes_[i].set_unmatched(early_frames_[i] + matcher.unmatched(i));
@@ -276,6 +260,16 @@ class Grab {
 Exit grab(const GrabOptions& options) {
   const Interrupt interrupt;
   Grab run(options);
+  const auto tell = [&](const std::string& text) {
+    options.json || run.any_lane(&Lane::uses_standard_output) ? note(text) : print_result(text);
+  };
+  if (options.explain) {
+    const bool only_explains = !options.frames && !options.seconds && options.outputs.empty() &&
+                               !options.pipeline_options.profile;
+    tell(run.explain() + (only_explains ? "" : "\n"));
+    if (only_explains && options.json) print_json(as_json(run.report()));
+    if (only_explains) return Exit::done;
+  }
 
   // What came before a failure is still saved and reported.
   const std::exception_ptr acquire_failure = run.acquire(interrupt);
@@ -287,11 +281,7 @@ Exit grab(const GrabOptions& options) {
   const GrabReport report = run.report();
   const CameraReport all = report.total();
   if (failure && all.frames.delivered == 0) std::rethrow_exception(failure);
-  if (options.json) {
-    print_json(as_json(report));
-  } else {
-    options.output == "-" ? note(summary(report)) : print_result(summary(report));
-  }
+  options.json ? print_json(as_json(report)) : tell(summary(report));
   if (failure) std::rethrow_exception(failure);
 
   // Nobody knows how many frames a camera would have sent while it was away.

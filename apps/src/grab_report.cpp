@@ -44,19 +44,41 @@ std::string summary(const CameraReport& camera, double seconds) {
                         duration_text(camera.latency.percentile_us(0.99)),
                         duration_text(camera.latency.max_us()));
   }
-  if (camera.stats) {
-    text += fmt::format("Stats    {} to {}, mean {:.2f}, sharpness {:.1f}, in the last frame\n",
-                        camera.stats->minimum, camera.stats->maximum, camera.stats->mean,
-                        camera.stats->sharpness);
+  for (const auto& [name, stats] : camera.stats) {
+    text += fmt::format("Stats    {}{} to {}, mean {:.2f}, sharpness {:.1f}, in the last frame\n",
+                        name == "stats" ? "" : name + ": ", stats.minimum, stats.maximum,
+                        stats.mean, stats.sharpness);
   }
-  if (camera.output) {
+  for (const StepInfo& step : camera.steps) {
+    if (!step.time) continue;
+    text += fmt::format("{:<9}{:>9.1f} us  {}\n", &step == &camera.steps.front() ? "Profile" : "",
+                        step.time->count(), fmt::join(step.stages, " + "));
+  }
+  for (const std::string& file : camera.files) {
     text += fmt::format("Saved    {} frame{} to {}\n", camera.saved, camera.saved == 1 ? "" : "s",
-                        *camera.output == "-" ? "standard output" : printable(*camera.output));
+                        file == "-" ? "standard output" : printable(file));
   }
   return text;
 }
 
 double rounded(double value) { return std::round(value * 1000) / 1000; }
+
+Json as_json(const ImageStats& stats) {
+  return {{"minimum", stats.minimum},
+          {"maximum", stats.maximum},
+          {"mean", stats.mean},
+          {"sharpness", stats.sharpness},
+          {"histogram", stats.histogram}};
+}
+
+Json as_json(const StepInfo& step) {
+  Json result{{"stages", step.stages},
+              {"after", step.after ? Json(*step.after) : Json()},
+              {"result", step.result},
+              {"bytes_moved", step.bytes_moved}};
+  if (step.time) result["time_us"] = rounded(step.time->count());
+  return result;
+}
 
 Json as_json(const CameraReport& camera) {
   Json result{
@@ -81,13 +103,11 @@ Json as_json(const CameraReport& camera) {
         {"p99", rounded(camera.latency.percentile_us(0.99))},
         {"max", rounded(camera.latency.max_us())}}},
   };
-  if (const std::optional<ImageStats>& stats = camera.stats) {
-    result["stats"] = {{"minimum", stats->minimum},
-                       {"maximum", stats->maximum},
-                       {"mean", stats->mean},
-                       {"sharpness", stats->sharpness},
-                       {"histogram", stats->histogram}};
+  for (const auto& [name, stats] : camera.stats) {
+    if (!result.contains("stats")) result["stats"] = as_json(stats);
+    result["stats_by_name"][name] = as_json(stats);
   }
+  for (const StepInfo& step : camera.steps) result["steps"].push_back(as_json(step));
   return result;
 }
 

@@ -4,10 +4,11 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cugrab/acquisition.hpp"
-#include "cugrab/stats.hpp"
+#include "cugrab/pipeline.hpp"
 #include "latency.hpp"
 
 namespace cugrab::app {
@@ -19,7 +20,7 @@ struct CameraReport {
   DeviceInfo device;
   Memory memory{};
   std::size_t buffers = 0;
-  std::optional<std::string> output;
+  std::vector<std::string> files;
 
   std::optional<std::chrono::steady_clock::time_point> start;
   double fps = 0;
@@ -28,7 +29,8 @@ struct CameraReport {
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
   LatencyHistogram latency;
-  std::optional<ImageStats> stats;  ///< Of the last frame.
+  std::vector<std::pair<std::string, ImageStats>> stats;  ///< By name, of the last frame.
+  std::vector<StepInfo> steps;                            ///< With --explain or --profile.
 };
 
 /// What a run of `cugrab grab` has done so far.

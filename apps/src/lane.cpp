@@ -1,14 +1,16 @@
 #include "lane.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <utility>
 
 #include "arguments.hpp"
 #include "camera_setup.hpp"
 #include "console.hpp"
+#include "crew.hpp"
 #include "cugrab/internal/format_table.hpp"
 
 namespace cugrab::app {
@@ -29,13 +31,26 @@ void require_input_safe(std::string_view camera, const OutputName& output) {
                   input.string()));
 }
 
+/// A frame that is only passed through, and that nobody saves, is not copied.
+void lead_to_sinks(Graph& graph, const std::deque<Sink>& sinks) {
+  for (const Graph::Output& output : graph.outputs()) {
+    const auto sink = std::find_if(sinks.begin(), sinks.end(),
+                                   [&](const Sink& one) { return one.output() == output.name; });
+    if (sink != sinks.end()) {
+      sink->extend(graph, output.kind);
+    } else if (const Graph::Node node = graph.remove_output(output.name); !node.is_input()) {
+      node.output(output.name);
+    }
+  }
+}
+
 }  // namespace
 
-Lane::Lane(const GrabOptions& options, std::size_t index, std::optional<OutputName> output)
+Lane::Lane(const GrabOptions& options, Graph graph, std::size_t index)
     : options_(options),
-      stages_(options.pipeline),
+      graph_(std::move(graph)),
       memory_(parse_memory(options.memory)),
-      output_(std::move(output)),
+      sinks_(make_sinks(options, graph_, index)),
       camera_(open_camera(options.cameras, index)) {
   report_.id = camera_.info().id;
   report_.size = camera_.size();
@@ -47,9 +62,11 @@ Lane::Lane(const GrabOptions& options, std::size_t index, std::optional<OutputNa
   for (const std::string& order : own(options.byte_orders)) {
     is_big_endian_ = parse_choice<bool>("--byte-order", order, {"little", "big"});
   }
-  if (!output_) return;
-  report_.output = output_->text();
-  require_input_safe(report_.id, *output_);
+  for (const Sink& sink : sinks_) {
+    report_.files.push_back(sink.file().text());
+    require_input_safe(report_.id, sink.file());
+  }
+  lead_to_sinks(graph_, sinks_);
 }
 
 PixelFormat Lane::real_format(PixelFormat named) const {
@@ -59,36 +76,46 @@ PixelFormat Lane::real_format(PixelFormat named) const {
 }
 
 void Lane::plan(const ImageSpec& frame) {
-  if (bit_depth(frame.format) == 0 && !stages_.empty()) {
+  PipelineOptions options = options_.pipeline_options;
+  options.memory = memory_;
+  options.read_as = real_format(frame.format);
+  // A second frame in flight would be older than the latest by the time that it is done.
+  options.depth = options_.acquisition.queue == Queue::latest || options_.match ? 1 : max_depth;
+  if (graph_.outputs().empty()) return;
+  std::optional<Pipeline> pipeline;
+  try {
+    pipeline.emplace(*device_, frame, graph_, options);
+  } catch (const InputError&) {
+    if (bit_depth(*options.read_as) != 0) throw;
     throw InputError(
         fmt::format("no stage takes the pixel format {} ({}). Set another, or save it with -p none "
                     "-o NAME.raw.",
                     to_string(camera_.get("PixelFormat")), to_string(frame.format)));
   }
-  Chain chain(stream_->device(), frame);
-  stages_.add_to(chain);
-  if (output_ && !output_->is_standard_output()) {
-    const std::filesystem::path path = output_->path(0);
-    // Only a raw file keeps the camera's own packing and order of colours.
-    if (!chain.tensor() && strcasecmp(path.extension().c_str(), ".raw") != 0) chain.make_plain();
-    chain.tensor() ? require_writable(path, *chain.tensor())
-                   : require_writable(path, chain.output().format);
+  for (const Sink& sink : sinks_) sink.require_writable(*pipeline);
+  if (!pipeline_) {
+    for (const std::string& warning : pipeline->warnings()) complain("warning: " + warning);
   }
-  chain.allocate();
-  chain_ = std::move(chain);
+  last_results_ = nullptr;
+  pipeline_ = std::move(pipeline);
 }
 
 void Lane::allocate(const Device& device) {
-  stream_.emplace(device);
-  plan({report_.size, real_format(report_.format)});
+  device_ = device;
+  plan({report_.size, report_.format});
   pool_.emplace(device, camera_.flow_set_info(), options_.buffers, memory_);
-  result_ = chain_->make_result();
-  if (output_ && (output_->is_numbered() || output_->is_standard_output())) {
-    queue_.emplace(*output_, *chain_);
-  }
+  for (Sink& sink : sinks_) sink.allocate(*pipeline_);
   report_.device = device.info();
   report_.memory = pool_->memory();
+  if (memory_ == Memory::automatic && device.is_gpu() && pipeline_) {
+    report_.memory = pipeline_->uploads() ? Memory::staged : Memory::mapped;
+  }
   report_.buffers = pool_->size();
+  if (pipeline_ && options_.explain) report_.steps = pipeline_->steps();
+}
+
+std::string Lane::explain() const {
+  return pipeline_ ? pipeline_->explain() : "No plan: the frames are neither changed nor saved.\n";
 }
 
 Acquisition& Lane::start(const Until& until, const AcquisitionOptions& options) {
@@ -111,28 +138,40 @@ void Lane::close() {
   acquisition_.reset();
 }
 
-void Lane::enqueue(const Frame& frame) {
-  const ImageSpec spec{frame.size(), real_format(frame.format())};
-  if (spec != chain_->input()) plan(spec);
-  // Made first, so that the last result survives to be saved if there is no room for this one.
-  if (!chain_->fits(*result_)) result_ = chain_->make_result();
-  chain_->run(frame.on(*stream_).as(spec.format), *result_, output_.has_value(), *stream_);
+void Lane::process(Acquisition& acquisition) {
+  while (true) {
+    Frame frame =
+        is_busy() ? acquisition.wait_for(std::chrono::seconds(0)).frame : acquisition.next();
+    if (!frame && !is_busy()) return;
+    const bool has_another = static_cast<bool>(frame);
+    if (has_another) submit(std::move(frame));
+    if (!has_another || !pipeline_ || pipeline_->is_full()) complete();
+  }
 }
 
-void Lane::complete(Frame frame) {
-  const Clock::time_point arrival = frame.info().arrival;
-  frame.release();
+void Lane::submit(Frame frame) {
+  if (pipeline_ && frame.spec() != pipeline_->input()) {
+    while (is_busy()) complete();
+    plan(frame.spec());
+  }
+  if (pipeline_) pipeline_->submit(frame.lease());
+  arrivals_[submitted_++ % max_depth] = frame.info().arrival;
+}
+
+void Lane::complete() {
+  const std::uint64_t number = completed_++;
+  Results* results = pipeline_ ? &pipeline_->next() : nullptr;
   const Clock::time_point done = Clock::now();
-  if (results_ == 0) first_result_ = done;
+  if (number == 0) first_result_ = done;
   {
     const std::lock_guard lock(mutex_);
-    report_.latency.add(done - arrival);
-    report_.fps = results_ == 0
-                      ? 1 / Seconds(done - *report_.start).count()
-                      : static_cast<double>(results_) / Seconds(done - first_result_).count();
+    report_.latency.add(done - arrivals_[number % max_depth]);
+    report_.fps = number == 0 ? 1 / Seconds(done - *report_.start).count()
+                              : static_cast<double>(number) / Seconds(done - first_result_).count();
   }
-  if (queue_) queue_->submit(*result_, results_, !camera_.is_live());
-  ++results_;
+  last_results_ = results;
+  if (results == nullptr) return;
+  for (Sink& sink : sinks_) sink.take(*results, number, !camera_.is_live());
 }
 
 void Lane::set_unmatched(std::uint64_t count) {
@@ -141,20 +180,40 @@ void Lane::set_unmatched(std::uint64_t count) {
 }
 
 void Lane::save() {
-  if (results_ > 0) report_.stats = chain_->stats();
-  if (queue_) return queue_->finish();
-  if (!output_ || results_ == 0) return;
-  report_.unsaved = 1;
-  static_cast<void>(save_result(*output_, 0, *result_));
-  std::swap(report_.saved, report_.unsaved);
+  std::exception_ptr first = failure_of([&] {
+    while (is_busy()) complete();
+    if (last_results_ == nullptr) return;
+    if (options_.pipeline_options.profile) report_.steps = pipeline_->steps();
+    for (const OutputInfo& output : pipeline_->outputs()) {
+      if (output.image || output.tensor) continue;
+      report_.stats.emplace_back(output.name, last_results_->stats(output.name));
+    }
+  });
+  for (Sink& sink : sinks_) {
+    const std::exception_ptr failure = failure_of([&] { sink.finish(); });
+    if (!first) first = failure;
+  }
+  if (first) std::rethrow_exception(first);
+}
+
+bool Lane::output_is_broken() {
+  return std::any_of(sinks_.begin(), sinks_.end(), std::mem_fn(&Sink::is_broken));
+}
+
+bool Lane::reader_has_gone() {
+  return std::any_of(sinks_.begin(), sinks_.end(), std::mem_fn(&Sink::reader_has_gone));
+}
+
+bool Lane::uses_standard_output() {
+  return std::count(report_.files.begin(), report_.files.end(), "-") > 0;
 }
 
 CameraReport Lane::report() {
   const std::lock_guard lock(mutex_);
   if (acquisition_) report_.frames = acquisition_->statistics();
-  if (queue_) {
-    report_.saved = queue_->saved();
-    report_.unsaved = queue_->unsaved();
+  for (Sink& sink : sinks_) {
+    report_.saved = &sink == &sinks_.front() ? sink.saved() : std::min(report_.saved, sink.saved());
+    report_.unsaved = std::max(report_.unsaved, sink.unsaved());
   }
   return report_;
 }

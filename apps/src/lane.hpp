@@ -1,67 +1,75 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
+#include <deque>
 #include <mutex>
 #include <optional>
 
 #include "commands.hpp"
 #include "cugrab/cugrab.hpp"
 #include "grab_report.hpp"
-#include "output_name.hpp"
-#include "save_queue.hpp"
-#include "stages/stages.hpp"
+#include "sink.hpp"
 
 namespace cugrab::app {
 
-/// One camera's way through `cugrab grab`: its own pool, stream, stages and output. One thread at a
-/// time works on its frames; any may ask for its report or end it.
+/// One camera's way through `cugrab grab`: its own pool, pipeline and outputs. One thread at a time
+/// works on its frames; any may ask for its report or end it.
 class Lane : detail::Immovable {
  public:
   /// This and `allocate` find out whatever can be known to be wrong beforehand.
-  Lane(const GrabOptions& options, std::size_t index, std::optional<OutputName> output);
+  Lane(const GrabOptions& options, Graph graph, std::size_t index);
 
   [[nodiscard]] Camera& camera() noexcept { return camera_; }
-
   void allocate(const Device& device);
+  [[nodiscard]] std::string explain() const;
+
   /// The acquisition lives until `close()`.
   Acquisition& start(const Until& until, const AcquisitionOptions& options);
   void finish();
   void close();
 
+  /// To the acquisition's end. A frame that is waiting starts beside the one before it.
+  void process(Acquisition& acquisition);
   /// These two are apart so that several lanes' work can run side by side.
-  void enqueue(const Frame& frame);
-  void complete(Frame frame);
+  void submit(Frame frame);
+  void complete();
   void set_unmatched(std::uint64_t count);
 
   /// Writes whatever is still to be written.
   void save();
-  [[nodiscard]] bool output_is_broken() { return queue_ && queue_->is_broken(); }
-  [[nodiscard]] bool reader_has_gone() { return queue_ && queue_->reader_has_gone(); }
+  [[nodiscard]] bool output_is_broken();
+  [[nodiscard]] bool reader_has_gone();
+  [[nodiscard]] bool uses_standard_output();
 
   [[nodiscard]] CameraReport report();
 
  private:
   using Clock = std::chrono::steady_clock;
+  static constexpr std::size_t max_depth = 2;
 
   /// What --as and --byte-order make of the format that the camera names.
   [[nodiscard]] PixelFormat real_format(PixelFormat named) const;
   void plan(const ImageSpec& frame);
+  [[nodiscard]] bool is_busy() const noexcept { return submitted_ > completed_; }
 
   const GrabOptions& options_;
-  Stages stages_;
+  Graph graph_;
   Memory memory_;
-  std::optional<OutputName> output_;
+  std::deque<Sink> sinks_;
   Camera camera_;
   std::optional<PixelFormat> label_;
   bool is_big_endian_ = false;
 
-  std::optional<Stream> stream_;
+  std::optional<Device> device_;
   std::optional<FlowSetPool> pool_;
-  std::optional<Chain> chain_;
-  std::optional<Result> result_;
-  std::optional<SaveQueue> queue_;
-  std::uint64_t results_ = 0;
+  /// Empty if nobody looks at the frames.
+  std::optional<Pipeline> pipeline_;
+  const Results* last_results_ = nullptr;
+  std::array<Clock::time_point, max_depth> arrivals_;
+  std::uint64_t submitted_ = 0;
+  std::uint64_t completed_ = 0;
   Clock::time_point first_result_;
 
   std::mutex mutex_;

@@ -87,6 +87,26 @@ void add_transport(CLI::App& command, AcquisitionOptions& options) {
       });
 }
 
+void add_pipeline(CLI::App& command, GrabOptions& options) {
+  command
+      .add_option(
+          "-p,--pipeline", options.pipeline,
+          "Stages joined by |, with options as name=value: sobel (default), unpack, demosaic,\n"
+          "gray, rgb, convert, crop, flip, resize, blur, threshold, flatfield, defects,\n"
+          "balance, matrix, gamma, undistort, map, stats, tensor, layout, upload, download, none.\n"
+          "Branches: demosaic | {small: resize width=320 height=240; input: tensor; stats}")
+      ->type_name("STAGES");
+  command.add_flag("--explain", options.explain,
+                   "Print the plan; without -n, --seconds, -o or --profile, stop there");
+  command.add_flag("--profile", options.pipeline_options.profile, "Report each step's time");
+  command.add_flag_callback(
+      "--no-fuse", [&] { options.pipeline_options.fuse = false; },
+      "Run each stage as a kernel of its own");
+  command.add_flag_callback(
+      "--no-graph", [&] { options.pipeline_options.cuda_graph = false; },
+      "Launch each step, without a CUDA graph");
+}
+
 CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   CLI::App& command = *app.add_subcommand("grab", "Acquire, process and save frames");
   add_cameras(command, options.cameras);
@@ -95,18 +115,13 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
                  "Read the frames as this format, such as another Bayer phase", options.labels);
   add_repeatable(command, "--byte-order", "ORDER", "Of 16-bit samples: little (default) or big",
                  options.byte_orders);
-  command
-      .add_option(
-          "-p,--pipeline", options.pipeline,
-          "Stages joined by |, with options as name=value: sobel (default), unpack, demosaic,\n"
-          "gray, rgb, convert, crop, flip, resize, blur, threshold, flatfield, defects,\n"
-          "balance, matrix, gamma, undistort, stats, tensor, none")
-      ->type_name("STAGES");
-  add_parsed(
-      command, "-o,--output", "FILE",
+  add_pipeline(command, options);
+  add_repeatable(
+      command, "-o,--output", "[NAME=]FILE",
       "A .png, .pgm, .ppm, .tif, .jpg, .npy or .raw file, or - for bytes on standard output.\n"
-      "%04d numbers the frames; without it the file gets the last one. %c is the camera",
-      [&](const std::string& text) { options.output = text; });
+      "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
+      "Repeat it, with their names, for a pipeline's several outputs",
+      options.outputs);
   add_repeatable(command, "--device", "NAME", device_help, options.devices);
   command
       .add_option("--memory", options.memory,
@@ -172,7 +187,8 @@ Exit run(int argc, char** argv) {
   bench_command->add_option("--device", bench_options.device, device_help)->type_name("NAME");
   bench_command
       ->add_option("--table", bench_options.table,
-                   "Only paths, kernels, operations, loop, cameras, managed or cpu")
+                   "Only paths, kernels, operations, pipelines, replay, start-up, loop, cameras, "
+                   "managed or cpu")
       ->type_name("NAME");
   bench_command->add_flag("--quick", bench_options.quick, "Take few samples, for a rough look");
   add_json(*bench_command, bench_options.json);

@@ -4,15 +4,16 @@
 #include <utility>
 
 #include "console.hpp"
+#include "cugrab/image_file.hpp"
 #include "cugrab/internal/byte_rows.hpp"
 
 namespace cugrab::app {
 namespace {
 
-std::size_t queue_depth(const Chain& chain) {
+std::size_t queue_depth(const OutputInfo& output) {
   constexpr std::size_t budget_bytes = std::size_t{256} << 20U;
   const std::size_t bytes =
-      chain.tensor() ? chain.tensor()->size_bytes() : dense_bytes(chain.output());
+      output.tensor ? output.tensor->size_bytes() : dense_bytes(*output.image);
   return std::clamp<std::size_t>(budget_bytes / bytes, 2, 32);
 }
 
@@ -31,6 +32,11 @@ bool print_bytes(const Tensor& tensor) {
 
 }  // namespace
 
+Result make_result(const Device& device, const OutputInfo& output) {
+  return output.tensor ? Result(Tensor(device, *output.tensor))
+                       : Result(Image(device, *output.image));
+}
+
 bool save_result(const OutputName& name, std::uint64_t number, const Result& result) {
   if (name.is_standard_output()) {
     return std::visit([](const auto& held) { return print_bytes(held); }, result);
@@ -41,8 +47,9 @@ bool save_result(const OutputName& name, std::uint64_t number, const Result& res
   return true;
 }
 
-SaveQueue::SaveQueue(OutputName name, const Chain& chain) : name_(std::move(name)) {
-  while (free_.size() < queue_depth(chain)) free_.push_back({chain.make_result()});
+SaveQueue::SaveQueue(OutputName name, const Device& device, const OutputInfo& output)
+    : name_(std::move(name)) {
+  while (free_.size() < queue_depth(output)) free_.push_back({make_result(device, output)});
   // One writer keeps a pipe in order. Files leave half the cores to acquisition.
   const unsigned count =
       name_.is_standard_output() ? 1 : std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
@@ -56,14 +63,14 @@ SaveQueue::SaveQueue(OutputName name, const Chain& chain) : name_(std::move(name
 
 SaveQueue::~SaveQueue() { join(); }
 
-void SaveQueue::submit(Result& result, std::uint64_t number, bool wait) {
+void SaveQueue::submit(const std::function<void(Result&)>& trade, std::uint64_t number, bool wait) {
   std::unique_lock lock(mutex_);
   if (wait) changed_.wait(lock, [&] { return !free_.empty(); });
   if (free_.empty()) {
     ++unsaved_;
     return;
   }
-  std::swap(free_.front().result, result);
+  trade(free_.front().result);
   free_.front().number = number;
   queued_.splice(queued_.end(), free_, free_.begin());
   changed_.notify_all();

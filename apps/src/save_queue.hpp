@@ -3,16 +3,22 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <thread>
+#include <variant>
 #include <vector>
 
 #include "cugrab/internal/immovable.hpp"
+#include "cugrab/results.hpp"
 #include "output_name.hpp"
-#include "stages/chain.hpp"
 
 namespace cugrab::app {
+
+using Result = std::variant<Image, Tensor>;
+
+[[nodiscard]] Result make_result(const Device& device, const OutputInfo& output);
 
 /// To a file, or to standard output. False if that is a pipe whose reader has gone.
 [[nodiscard]] bool save_result(const OutputName& name, std::uint64_t number, const Result& result);
@@ -20,13 +26,13 @@ namespace cugrab::app {
 /// Encodes and writes results on threads of its own, from a fixed set of images.
 class SaveQueue : detail::Immovable {
  public:
-  /// Sets aside results of the kind that `chain` makes.
-  SaveQueue(OutputName name, const Chain& chain);
+  /// Sets aside results like `output`.
+  SaveQueue(OutputName name, const Device& device, const OutputInfo& output);
   ~SaveQueue();
 
-  /// Trades `result` for a free image and queues it. When there is none, either waits or leaves
-  /// `result` alone and counts it as unsaved. Allocates nothing.
-  void submit(Result& result, std::uint64_t number, bool wait);
+  /// Has `trade` swap a free result for the new one, and queues that. When none is free, either
+  /// waits or counts the frame as unsaved. Allocates nothing.
+  void submit(const std::function<void(Result&)>& trade, std::uint64_t number, bool wait);
 
   /// Whether a write has failed or the reader has gone, so that nothing more will be saved.
   [[nodiscard]] bool is_broken();

@@ -84,7 +84,7 @@ void* BufferState::on(Stream& stream, Access access) {
   if (has_twin() && !twin_is_current_ && access != Access::write) {
     backend().upload(handle, shared_, twin_, size_);
     backend().record(handle, uploaded_.get());
-    upload_pending_ = true;
+    upload_pending_ = use.follows_upload = true;
   }
   twin_is_current_ = true;
   if (access != Access::read) {
@@ -117,6 +117,26 @@ ImageView BufferState::on(Stream& stream, Access access, const Layout& layout) {
 
 ImageView BufferState::host(Access access, const Layout& layout) {
   return view_of(host(access), layout, Memory::host);
+}
+
+ImageView BufferState::in_place(Stream& stream, const Layout& layout) {
+  require_same_device(stream);
+  const std::lock_guard lock(mutex_);
+  join(stream.state(), Access::read);
+  return has_twin() && !twin_is_current_ ? view_of(shared_.device, layout, Memory::mapped)
+                                         : peek(layout);
+}
+
+void* BufferState::on_with_download(Stream& stream) {
+  on(stream, Access::write);
+  const std::lock_guard lock(mutex_);
+  host_is_current_ = true;
+  return shared_.device;
+}
+
+void BufferState::settle() {
+  const std::lock_guard lock(mutex_);
+  wait_for_streams(false);
 }
 
 ImageView BufferState::peek(const Layout& layout) const {
@@ -165,10 +185,14 @@ BufferState::Use& BufferState::join(const std::shared_ptr<StreamState>& stream, 
       order_after(use, stream->handle.get());
     }
   }
-  if (own != nullptr) return *own;
-  if (needs_attach_) attach_to(stream->handle.get());
-  if (upload_pending_) backend().wait(stream->handle.get(), uploaded_.get());
-  return uses_.emplace_back(Use{stream});
+  if (own == nullptr) {
+    if (needs_attach_) attach_to(stream->handle.get());
+    own = &uses_.emplace_back(Use{stream});
+  }
+  if (upload_pending_ && !std::exchange(own->follows_upload, true)) {
+    backend().wait(stream->handle.get(), uploaded_.get());
+  }
+  return *own;
 }
 
 void BufferState::order_after(const Use& earlier, void* stream) {

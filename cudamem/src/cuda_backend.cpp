@@ -11,11 +11,6 @@
 namespace cugrab::detail {
 namespace {
 
-/// Up to this size a kernel uploads a frame, which spares the hand-over from the copy engine to the
-/// next kernel. Beyond it that gain is a few percent, and leaving the multiprocessors free for
-/// other streams is worth more.
-constexpr std::size_t max_kernel_upload_bytes = std::size_t{4} << 20U;
-
 cudaStream_t as_stream(void* handle) { return static_cast<cudaStream_t>(handle); }
 cudaEvent_t as_event(void* handle) { return static_cast<cudaEvent_t>(handle); }
 

@@ -37,16 +37,15 @@ detail::Loan& Lease::loan() const {
   return *loan_;
 }
 
-Size Lease::size() const { return loan().layout(part_).size; }
+detail::BufferState& Lease::buffer() const { return loan().buffer(part_); }
+const detail::Layout& Lease::layout() const { return loan().layout(part_); }
 
-PixelFormat Lease::format() const { return loan().layout(part_).format; }
+Size Lease::size() const { return layout().size; }
 
-ImageView Lease::on(Stream& stream) const& {
-  return loan().buffer(part_).on(stream, Access::read, loan().layout(part_));
-}
+PixelFormat Lease::format() const { return layout().format; }
 
-ImageView Lease::host() const& {
-  return loan().buffer(part_).host(Access::read, loan().layout(part_));
-}
+ImageView Lease::on(Stream& stream) const& { return buffer().on(stream, Access::read, layout()); }
+
+ImageView Lease::host() const& { return buffer().host(Access::read, layout()); }
 
 }  // namespace cugrab

@@ -4,6 +4,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/loan.hpp"
 
 namespace cugrab {
 
@@ -11,6 +12,11 @@ Operand::Operand(const Image& image, Access access)
     : view_(image.buffer_.state().peek({image.size_, image.format_, image.pitch_})),
       buffer_(&image.buffer_.state()),
       access_(access) {}
+
+Operand::Operand(const Lease& lease)
+    : view_(lease.buffer().peek(lease.layout())),
+      offset_(lease.layout().offset),
+      buffer_(&lease.buffer()) {}
 
 const Device* Operand::device() const noexcept {
   return buffer_ != nullptr ? &buffer_->device() : nullptr;
@@ -49,6 +55,11 @@ void Operand::require_usable_on(const Stream& stream) const {
 ImageView Operand::on(Stream& stream) const {
   if (buffer_ != nullptr) buffer_->on(stream, access_);
   return view_;
+}
+
+ImageView Operand::in_place(Stream& stream) const {
+  if (buffer_ == nullptr) return view_;
+  return buffer_->in_place(stream, {view_.size(), view_.format(), view_.pitch(), offset_});
 }
 
 }  // namespace cugrab

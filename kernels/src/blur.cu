@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "pixel/blur.hpp"
 #include "tile_kernel.hpp"
 #include "window_kernel.hpp"
 
@@ -11,24 +12,6 @@ namespace detail {
 namespace {
 
 constexpr int max_radius = 15;
-
-/// The separable filter (1, near, middle, near, 1).
-template <unsigned near, unsigned middle>
-struct FiveTaps {
-  static constexpr int channels = 1;
-  static constexpr Border border = Border::replicate;
-
-  template <class At, class Lanes>
-  static CUGRAB_HOST_DEVICE void pixel(At at, bool /*odd_x*/, bool /*odd_y*/, Lanes lanes,
-                                       std::uint32_t* samples) {
-    constexpr unsigned total = 2 + 2 * near + middle;
-    const auto weigh = [](auto tap) {
-      return tap(-2) + tap(2) + near * (tap(-1) + tap(1)) + middle * tap(0);
-    };
-    const auto column = [&](int dx) { return weigh([&](int dy) { return at(dx, dy); }); };
-    samples[0] = lanes.template mean<total * total>(weigh(column));
-  }
-};
 
 /// Any size, on rows of interleaved samples.
 template <class Pixel>
@@ -144,9 +127,8 @@ Plan plan_blur(const ImageSpec& in, const BlurOptions& options) {
   return {in, by_sample(in.format, [&](auto sample) {
             using Sample = decltype(sample);
             const int maximum = max_sample(in.format);
-            return options.kind == BlurKind::box
-                       ? prepare(WindowKernel<Sample, FiveTaps<1, 1>>{maximum})
-                       : prepare(WindowKernel<Sample, FiveTaps<4, 6>>{maximum});
+            return options.kind == BlurKind::box ? prepare_window<Sample, FiveTaps<1, 1>>(maximum)
+                                                 : prepare_window<Sample, FiveTaps<4, 6>>(maximum);
           })};
 }
 

@@ -1,37 +1,11 @@
 #include "cugrab/convert.hpp"
 
 #include "map_kernel.hpp"
+#include "pixel/levels.hpp"
 
 namespace cugrab {
 namespace detail {
 namespace {
-
-/// With 40 bits of fraction, every sample rounds as the exact quotient does.
-struct Rescale {
-  std::uint64_t factor;
-  int in_maximum;
-
-  CUGRAB_HOST_DEVICE unsigned operator()(int sample) const {
-    const auto bounded = static_cast<unsigned>(smaller(sample, in_maximum));
-    return static_cast<unsigned>((factor * bounded + (std::uint64_t{1} << 39U)) >> 40U);
-  }
-};
-
-struct ToReal {
-  float in_maximum;
-
-  CUGRAB_HOST_DEVICE float operator()(int sample) const {
-    return static_cast<float>(sample) / in_maximum;
-  }
-};
-
-struct FromReal {
-  int maximum;
-
-  CUGRAB_HOST_DEVICE int operator()(float value) const {
-    return round_sample(value * static_cast<float>(maximum), maximum);
-  }
-};
 
 PixelFormat converted_format(PixelFormat format, SampleType type) {
   const bool is_colour = channels(format) == 3;

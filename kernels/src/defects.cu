@@ -3,42 +3,11 @@
 #include <algorithm>
 
 #include "gather_kernel.hpp"
+#include "pixel/correction.hpp"
 
 namespace cugrab {
 namespace detail {
 namespace {
-
-/// The table has a byte a pixel, with a bit for each neighbour that is to stand in for it.
-constexpr int neighbours = 8;
-
-CUGRAB_HOST_DEVICE int place_of(int neighbour) { return neighbour < 4 ? neighbour : neighbour + 1; }
-CUGRAB_HOST_DEVICE int step_x(int neighbour) { return place_of(neighbour) % 3 - 1; }
-CUGRAB_HOST_DEVICE int step_y(int neighbour) { return place_of(neighbour) / 3 - 1; }
-
-template <class Pixel>
-struct Mender : PlainSampler<Pixel> {
-  int reach;
-
-  CUGRAB_HOST_DEVICE void pixel(const Planes& planes, int x, int y, int* samples) const {
-    const Plane& in = planes.in;
-    const unsigned sound =
-        static_cast<const std::uint8_t*>(planes.table)[std::ptrdiff_t{y} * in.width + x];
-    CUGRAB_UNROLL
-    for (int c = 0; c < Pixel::channels; ++c) {
-      const auto at = [&](int dx, int dy) {
-        return load_sample<typename Pixel::Sample>(in.row(y + dy), (x + dx) * Pixel::channels + c);
-      };
-      int sum = 0;
-      int count = 0;
-      for (int n = 0; sound >> n != 0; ++n) {
-        if ((sound >> n & 1U) == 0) continue;
-        sum += at(reach * step_x(n), reach * step_y(n));
-        ++count;
-      }
-      samples[c] = count == 0 ? at(0, 0) : (sum + count / 2) / count;
-    }
-  }
-};
 
 void tabulate(const ImageView& map, int reach, std::uint8_t* table) {
   const std::size_t pixel_bytes = row_bytes(1, map.format());
@@ -63,7 +32,7 @@ Plan plan_defects(const Device& device, const ImageSpec& in, const ImageView& ma
   require_reference("defects", "map", map, in);
   const int reach = traits(in.format).family == Family::bayer ? 2 : 1;
   Prepared kernel = by_pixel(in.format, [&](auto pixel) {
-    return prepare_gather(Mender<decltype(pixel)>{{}, reach});
+    return prepare_gather(Mender<decltype(pixel)>{{}, reach}, Role::mend);
   });
   kernel.table =
       std::make_shared<Buffer>(device, dense_bytes({in.size, PixelFormat::mono8}), Memory::device);

@@ -10,9 +10,10 @@ template <class Pixel>
 struct Constant : PlainSampler<Pixel> {
   int value;
 
-  CUGRAB_HOST_DEVICE void pixel(const Planes& /*planes*/, int /*x*/, int /*y*/,
-                                int* samples) const {
-    for (int c = 0; c < Pixel::channels; ++c) samples[c] = value;
+  [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const Plane& /*in*/, int /*x*/, int /*y*/) const {
+    typename Pixel::Samples samples{};
+    for (int& sample : samples.of) sample = value;
+    return samples;
   }
 };
 

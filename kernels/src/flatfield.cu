@@ -3,33 +3,11 @@
 #include <string>
 
 #include "gather_kernel.hpp"
+#include "pixel/correction.hpp"
 
 namespace cugrab {
 namespace detail {
 namespace {
-
-struct alignas(8) Correction {
-  float dark;
-  float gain;
-};
-
-template <class Pixel>
-struct Corrector : PlainSampler<Pixel> {
-  int maximum;
-
-  CUGRAB_HOST_DEVICE void pixel(const Planes& planes, int x, int y, int* samples) const {
-    const Plane& in = planes.in;
-    const auto* row = static_cast<const Correction*>(planes.table) +
-                      std::ptrdiff_t{y} * in.width * Pixel::channels;
-    CUGRAB_UNROLL
-    for (int c = 0; c < Pixel::channels; ++c) {
-      const int at = x * Pixel::channels + c;
-      const Correction correction = row[at];
-      const auto sample = static_cast<float>(load_sample<typename Pixel::Sample>(in.row(y), at));
-      samples[c] = round_sample((sample - correction.dark) * correction.gain, maximum);
-    }
-  }
-};
 
 int reference_sample(const char* role, const ImageView& image, int at, int y, int maximum) {
   const int sample = bits_per_pixel(image.format()) % 16 != 0
@@ -81,7 +59,7 @@ Plan plan_flatfield(const Device& device, const ImageSpec& in, const ImageView& 
                      to_string(flat.format()) + ", but its input is " + to_string(in.format) + ".");
   }
   Prepared kernel = by_pixel(in.format, [&](auto pixel) {
-    return prepare_gather(Corrector<decltype(pixel)>{{}, max_sample(in.format)});
+    return prepare_gather(Corrector<decltype(pixel)>{{}, max_sample(in.format)}, Role::local);
   });
   const auto samples =
       static_cast<std::size_t>(in.size.width) * in.size.height * channels(in.format);

@@ -6,11 +6,8 @@ namespace cugrab {
 namespace detail {
 namespace {
 
-template <class Pixel, class Sample = typename Pixel::Sample>
-constexpr int bits_of = 8 * Pixel::channels * sizeof(Sample);
-
 template <class Pixel>
-struct Reverse : PixelMap<bits_of<Pixel>, bits_of<Pixel>> {
+struct Reverse : PixelMap<Pixel::bits, Pixel::bits> {
   static constexpr bool reverses = true;
 
   template <class In, class Out>
@@ -27,7 +24,7 @@ Plan plan_flip(const ImageSpec& in, Axis axis) {
   require_format("flip", in, {Family::mono, Family::bayer, Family::rgb});
   if (axis == Axis::y) {
     return {{in.size, shifted_phase(in.format, 0, in.size.height - 1)},
-            prepare(CopyKernel{in, 0, 0, true})};
+            prepare(CopyKernel{in, 0, 0, true}, {Role::flip_y})};
   }
   return {{in.size, shifted_phase(in.format, in.size.width - 1, 0)},
           by_pixel(in.format, [](auto pixel) { return prepare_map(Reverse<decltype(pixel)>{}); })};

@@ -3,31 +3,19 @@
 #include "launch.hpp"
 
 #ifdef __CUDACC__
-#include "warp_rows.cuh"
+#include "pixel/warp_rows.cuh"
 #endif
 
-// Work in which each output pixel reads wherever it likes. A sampler derives from a `PixelType`,
-// and has
-//
-//     column(planes, x) and row(planes, y)          what depends on only one of the two
-//     pixel(planes, column, row, int* samples)
+// Runs a sampler over an image in memory.
 namespace cugrab::detail {
-
-/// For a sampler that has nothing to work out beforehand.
-template <class Pixel>
-struct PlainSampler : Pixel {
-  static CUGRAB_HOST_DEVICE int column(const Planes& /*planes*/, int x) { return x; }
-  static CUGRAB_HOST_DEVICE int row(const Planes& /*planes*/, int y) { return y; }
-};
 
 template <class Sampler, class Column, class Row, class Out>
 CUGRAB_HOST_DEVICE void gather_pixel(const Sampler& sampler, const Planes& planes,
                                      const Column& column, const Row& row, Out& out, int to) {
-  int samples[Sampler::channels];
-  sampler.pixel(planes, column, row, samples);
+  const auto samples = sampler.pixel(Stored<Sampler>{planes.in, planes.table}, column, row);
   CUGRAB_UNROLL
   for (int c = 0; c < Sampler::channels; ++c) {
-    out.put(to * Sampler::channels + c, static_cast<typename Sampler::Sample>(samples[c]));
+    out.put(to * Sampler::channels + c, static_cast<typename Sampler::Sample>(samples.of[c]));
   }
 }
 
@@ -47,17 +35,17 @@ __global__ void __launch_bounds__(gather_warps* warp_lanes)
   const Plane& out = planes.out;
 
   const int left = static_cast<int>(blockIdx.x) * warp_lanes * gather_pixels;
-  decltype(sampler.column(planes, 0)) columns[gather_pixels];
+  decltype(sampler.column(0)) columns[gather_pixels];
 #pragma unroll
   for (int i = 0; i < gather_pixels; ++i) {
-    columns[i] = sampler.column(planes, min(left + lane() * gather_pixels + i, out.width - 1));
+    columns[i] = sampler.column(min(left + lane() * gather_pixels + i, out.width - 1));
   }
   const int top = static_cast<int>(blockIdx.y * gather_warps + threadIdx.y) * gather_rows;
   // All rows are read before any is written, so that their loads overlap.
   Words<words> results[gather_rows] = {};
 #pragma unroll
   for (int r = 0; r < gather_rows; ++r) {
-    const auto row = sampler.row(planes, min(top + r, out.height - 1));
+    const auto row = sampler.row(min(top + r, out.height - 1));
 #pragma unroll
     for (int i = 0; i < gather_pixels; ++i)
       gather_pixel(sampler, planes, columns[i], row, results[r], i);
@@ -80,12 +68,12 @@ struct GatherKernel {
 
   void run_on_cpu(const Planes& planes) const {
     constexpr int band = 256;
-    decltype(sampler.column(planes, 0)) columns[band];
+    decltype(sampler.column(0)) columns[band];
     for (int left = 0; left < planes.out.width; left += band) {
       const int count = smaller(band, planes.out.width - left);
-      for (int i = 0; i < count; ++i) columns[i] = sampler.column(planes, left + i);
+      for (int i = 0; i < count; ++i) columns[i] = sampler.column(left + i);
       for (int y = 0; y < planes.out.height; ++y) {
-        const auto row = sampler.row(planes, y);
+        const auto row = sampler.row(y);
         RowBytes out{planes.out.row(y)};
         for (int i = 0; i < count; ++i)
           gather_pixel(sampler, planes, columns[i], row, out, left + i);
@@ -104,8 +92,9 @@ struct GatherKernel {
 };
 
 template <class Sampler>
-Prepared prepare_gather(const Sampler& sampler) {
-  return prepare(GatherKernel<Sampler>{sampler});
+Prepared prepare_gather(const Sampler& sampler, Role role = Role::none, int reach = 0,
+                        const Rect& part = {}) {
+  return prepare(GatherKernel<Sampler>{sampler}, {role, name_of<Sampler>, reach, part});
 }
 
 }  // namespace cugrab::detail

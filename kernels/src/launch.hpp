@@ -8,22 +8,24 @@
 
 namespace cugrab::detail {
 
-constexpr int warp_lanes = 32;
-
-CUGRAB_HOST_DEVICE constexpr int divide_up(int value, int divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-constexpr int round_up(int value, int step) { return divide_up(value, step) * step; }
-
 #ifdef __CUDACC__
 
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const Job& job, dim3 grid, dim3 block,
             Parameters... arguments) {
-  const CurrentDevice current(*job.stream);
   void* pointers[] = {static_cast<void*>(&arguments)...};
+  if (job.recorder != nullptr) {
+    return job.recorder->launch(
+        {reinterpret_cast<void*>(kernel), {grid.x, grid.y}, {block.x, block.y}, pointers});
+  }
+  const CurrentDevice current(*job.stream);
   check_cuda(cudaLaunchKernel(kernel, grid, block, pointers, 0, job.stream->native()), job.name);
+}
+
+inline void clear(const Job& job, void* data, std::size_t bytes) {
+  if (job.recorder != nullptr) return job.recorder->clear(data, bytes);
+  const CurrentDevice current(*job.stream);
+  check_cuda(cudaMemsetAsync(data, 0, bytes, job.stream->native()), job.name);
 }
 
 #endif

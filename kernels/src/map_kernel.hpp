@@ -1,31 +1,13 @@
 #pragma once
 
 #include "launch.hpp"
+#include "pixel/pixel_map.hpp"
 
 #ifdef __CUDACC__
-#include "warp_rows.cuh"
+#include "pixel/warp_rows.cuh"
 #endif
 
 namespace cugrab::detail {
-
-/// The base of work in which each pixel stands alone. A subclass adds
-///
-///     template <class In, class Out> void operator()(const In& in, int from, Out& out, int to)
-///     const
-///
-/// which makes pixel `to` of `out` from pixel `from` of `in`. Those are `RowBytes` on the CPU, and
-/// a thread's `Words` on the GPU.
-template <int bits_in, int bits_out>
-struct PixelMap {
-  static constexpr int in_bits = bits_in;
-  static constexpr int out_bits = bits_out;
-  /// With several, `out` is an array of rows, from planes that follow one another.
-  static constexpr int planes = 1;
-  static constexpr bool reverses = false;
-  /// A GPU reads its arguments slowly at differing places, so a table among them goes to shared
-  /// memory.
-  static constexpr bool holds_table = false;
-};
 
 #ifdef __CUDACC__
 
@@ -63,14 +45,7 @@ __device__ __forceinline__ void map_row(const Plane& in, const Plane& out, const
 
   Words<out_words> results[Map::planes] = {};
 #pragma unroll
-  for (int i = 0; i < pixels; ++i) {
-    const int from = Map::reverses ? pixels - 1 - i : i;
-    if constexpr (Map::planes == 1) {
-      map(source, from, results[0], i);
-    } else {
-      map(source, from, results, i);
-    }
-  }
+  for (int i = 0; i < pixels; ++i) map_pixel(map, source, results, i, pixels);
 #pragma unroll
   for (int plane = 0; plane < Map::planes; ++plane) {
     store_words(out.row(plane * out.height + y), first * out_words * 4,
@@ -108,14 +83,7 @@ struct MapKernel {
       const RowBytes in{planes.in.row(y)};
       RowBytes out[Map::planes];
       for (int p = 0; p < Map::planes; ++p) out[p] = {planes.out.row(p * planes.out.height + y)};
-      for (int x = 0; x < width; ++x) {
-        const int from = Map::reverses ? width - 1 - x : x;
-        if constexpr (Map::planes == 1) {
-          map(in, from, out[0], x);
-        } else {
-          map(in, from, out, x);
-        }
-      }
+      for (int x = 0; x < width; ++x) map_pixel(map, in, out, x, width);
     }
   }
 
@@ -134,19 +102,9 @@ struct MapKernel {
 
 template <class Map>
 Prepared prepare_map(const Map& map, int repeat = 1) {
-  return prepare(MapKernel<Map>{map, repeat});
+  return prepare(MapKernel<Map>{map, repeat},
+                 {Map::reverses ? Role::flip_x : Role::map, name_of<Map>, repeat});
 }
-
-/// Makes a `PixelMap` of a function from one sample to another.
-template <class In, class Out, class Function>
-struct SampleMap : PixelMap<8 * sizeof(In), 8 * sizeof(Out)> {
-  Function function;
-
-  template <class Source, class Target>
-  CUGRAB_HOST_DEVICE void operator()(const Source& in, int from, Target& out, int to) const {
-    out.put(to, static_cast<Out>(function(in.template get<In>(from))));
-  }
-};
 
 template <class In, class Out = In, class Function>
 Prepared prepare_samples(const Function& function, PixelFormat format) {

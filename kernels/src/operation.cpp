@@ -1,9 +1,11 @@
 #include "cugrab/operation.hpp"
 
+#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 
 #include "cugrab/copy.hpp"
 #include "cugrab/error.hpp"
@@ -104,6 +106,13 @@ void Launcher::enqueue(const InputImage& in, const Plane& out, Stream& stream) c
   copy(source, copied, stream);
   kernel_.enqueue(kernel_.constants.data(),
                   {{as_plane(copied), out, table}, Reads::cached, &stream, name_});
+}
+
+std::string type_name(const std::type_info& type) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
+  if (!name) throw std::bad_alloc();
+  return name.get();
 }
 
 void require_format(const char* operation, const ImageSpec& in,

@@ -6,30 +6,16 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/job.hpp"
 #include "cugrab/internal/limits.hpp"
 #include "cugrab/internal/stream_state.hpp"
 #include "cugrab/operation.hpp"
-#include "plane.hpp"
+#include "pixel/sampler.hpp"
 
 // What an operation's source needs to check its arguments and to become an `Operation`. Those
 // sources are compiled as CUDA where there is nvcc, and otherwise as C++. Neither compiler may
 // contract floats, so both devices get the same bits.
 namespace cugrab::detail {
-
-/// Whether the GPU's cache is sure to keep what a kernel reads. It never keeps pinned host memory,
-/// and keeps managed memory only on some GPUs.
-enum class Reads { cached, uncached };
-
-/// One run of an operation, with everything ready on the stream.
-struct Job : Planes {
-  Reads reads;
-  Stream* stream;
-  const char* name;
-};
-
-inline Plane as_plane(const ImageView& view) {
-  return {view.data(), static_cast<std::ptrdiff_t>(view.pitch()), view.width(), view.height()};
-}
 
 template <class Kernel>
 void enqueue_kernel(const void* constants, const Job& job) {
@@ -41,23 +27,24 @@ void enqueue_kernel(const void* constants, const Job& job) {
           [kernel, planes = static_cast<const Planes&>(job)] { kernel.run_on_cpu(planes); });
 }
 
+template <class Arithmetic>
+std::string name_of(const void* /*constants*/) {
+  return type_name(typeid(Arithmetic));
+}
+
 /// A kernel has `run_on_cpu` and `run_on_gpu`, and says whether the latter `reads_once`: each byte
-/// of its input one time, in whole chunks.
+/// of its input one time, in whole chunks. If it can be fused, its first member is the arithmetic
+/// that `fusion` names.
 template <class Kernel>
-Prepared prepare(const Kernel& kernel) {
+Prepared prepare(const Kernel& kernel, const Fusion& fusion = {}) {
   Prepared prepared;
   static_assert(std::is_trivially_copyable_v<Kernel> && sizeof kernel <= sizeof prepared.constants);
   prepared.enqueue = enqueue_kernel<Kernel>;
   prepared.reads_once = Kernel::reads_once;
+  prepared.fusion = fusion;
   new (prepared.constants.data()) Kernel(kernel);
   return prepared;
 }
-
-template <class SampleType, int count>
-struct PixelType {
-  using Sample = SampleType;
-  static constexpr int channels = count;
-};
 
 /// Calls `make` with a sample of the type that an unpacked format has.
 template <class Make>

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cugrab/sobel.hpp"
+#include "pixel/sobel.hpp"
 #include "prepare.hpp"
-#include "sobel_math.hpp"
 
 #ifdef __CUDACC__
 #include "sobel_gpu_math.cuh"
@@ -31,38 +31,41 @@ void sobel_row(const std::uint8_t* __restrict above, const std::uint8_t* __restr
   if (last > 0) filter(last - 1, last, last);
 }
 
-template <class Sample>
-void sobel_on_cpu(const Plane& in, const Plane& out, int maximum, Norm norm) {
-  const auto row = norm == Norm::l1 ? sobel_row<Sample, L1Norm> : sobel_row<Sample, L2Norm>;
-  for (int y = 0; y < in.height; ++y) {
-    row(in.nearest_row(y - 1), in.row(y), in.nearest_row(y + 1), out.row(y), in.width, maximum);
-  }
-}
-
+template <class Sample, class NormType>
 struct SobelKernel {
   static constexpr bool reads_once = true;
 
-  int maximum;
-  Norm norm;
+  Window<Sample, SobelFilter<Sample, NormType>> window;
 
   void run_on_cpu(const Planes& planes) const {
-    const auto run = maximum == 255 ? sobel_on_cpu<std::uint8_t> : sobel_on_cpu<std::uint16_t>;
-    run(planes.in, planes.out, maximum, norm);
+    const Plane& in = planes.in;
+    for (int y = 0; y < in.height; ++y) {
+      sobel_row<Sample, NormType>(in.nearest_row(y - 1), in.row(y), in.nearest_row(y + 1),
+                                  planes.out.row(y), in.width, window.maximum);
+    }
   }
 
 #ifdef __CUDACC__
   void run_on_gpu(const Job& job) const {
-    if (maximum == 255 && norm == Norm::l1) return launch_strips(job, PairedSobel{});
-    if (maximum == 255) return launch_strips(job, PixelwiseSobel<std::uint8_t, L2Norm>{maximum});
-    if (norm == Norm::l1) return launch_strips(job, PixelwiseSobel<std::uint16_t, L1Norm>{maximum});
-    launch_strips(job, PixelwiseSobel<std::uint16_t, L2Norm>{maximum});
+    if constexpr (sizeof(Sample) == 1 && std::is_same_v<NormType, L1Norm>) {
+      launch_strips(job, PairedSobel{});
+    } else {
+      launch_strips(job, PixelwiseSobel<Sample, NormType>{window.maximum});
+    }
   }
 #endif
 };
 
 Plan plan_sobel(const ImageSpec& in, Norm norm) {
   require_format("sobel", in, {Family::mono});
-  return {in, prepare(SobelKernel{max_sample(in.format), norm})};
+  return {
+      in, by_sample(in.format, [&](auto sample) {
+        const auto with = [&](auto norm_type) {
+          const SobelKernel<decltype(sample), decltype(norm_type)> kernel{{max_sample(in.format)}};
+          return prepare(kernel, {Role::window, name_of<decltype(kernel.window)>, 1});
+        };
+        return norm == Norm::l1 ? with(L1Norm{}) : with(L2Norm{});
+      })};
 }
 
 }  // namespace

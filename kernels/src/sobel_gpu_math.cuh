@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "sobel_math.hpp"
+#include "pixel/sobel.hpp"
 #include "strip_kernel.cuh"
 
 namespace cugrab::detail {

@@ -6,7 +6,7 @@
 #include "launch.hpp"
 
 #ifdef __CUDACC__
-#include "warp_rows.cuh"
+#include "pixel/warp_rows.cuh"
 #endif
 
 namespace cugrab {
@@ -212,8 +212,7 @@ struct StatsKernel {
     constexpr int gpu_filling_blocks = 256;
     const int blocks = divide_up(job.in.width, stats_threads * Chunk::samples<Sample>);
     const int rows = std::min(divide_up(job.in.height * blocks, gpu_filling_blocks), 32);
-    const CurrentDevice current(*job.stream);
-    check_cuda(cudaMemsetAsync(job.out.data, 0, sizeof(Totals), job.stream->native()), job.name);
+    clear(job, job.out.data, sizeof(Totals));
     launch(stats_kernel<Sample>, job, dim3(blocks, divide_up(job.in.height, rows)),
            dim3(stats_threads, stats_rows), job.in, reinterpret_cast<Totals*>(job.out.data), shift,
            rows);
@@ -229,6 +228,9 @@ Prepared prepare_stats(const ImageSpec& in) {
 }
 
 }  // namespace
+
+std::size_t stats_bytes() { return sizeof(Totals); }
+
 }  // namespace detail
 
 StatsResult::StatsResult(const Device& device)
@@ -256,8 +258,8 @@ Stats::Stats(const Device& device, const ImageSpec& in)
 void Stats::operator()(const InputImage& in, StatsResult& result, OptionalStream stream) const {
   launcher_.with_stream(in, stream, [&](Stream& on) {
     launcher_.require_device(result.totals_.device());
-    result.size_ = launcher_.input().size;
-    auto* totals = static_cast<std::uint8_t*>(result.totals_.on(on, Access::write));
+    auto* totals =
+        static_cast<std::uint8_t*>(result.totals_for(launcher_.input().size).on(on, Access::write));
     launcher_.enqueue(in, {totals, 0, 0, 0}, on);
   });
 }

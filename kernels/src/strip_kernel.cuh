@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "chunk.cuh"
 #include "launch.hpp"
+#include "pixel/chunk.cuh"
 
 namespace cugrab::detail {
 

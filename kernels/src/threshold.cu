@@ -1,17 +1,11 @@
 #include "cugrab/threshold.hpp"
 
 #include "map_kernel.hpp"
+#include "pixel/levels.hpp"
 
 namespace cugrab {
 namespace detail {
 namespace {
-
-struct Above {
-  int value;
-  int maximum;
-
-  CUGRAB_HOST_DEVICE int operator()(int sample) const { return sample > value ? maximum : 0; }
-};
 
 Plan plan_threshold(const ImageSpec& in, int value) {
   require_format("threshold", in, {Family::mono});

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "lanes.hpp"
-#include "warp_rows.cuh"
+#include "launch.hpp"
+#include "pixel/warp_rows.cuh"
+#include "pixel/window.hpp"
+#include "two_lanes.cuh"
 
 namespace cugrab::detail {
 

@@ -1,37 +1,31 @@
 #pragma once
 
-#include "lanes.hpp"
 #include "launch.hpp"
+#include "pixel/window.hpp"
 
 #ifdef __CUDACC__
 #include "window_kernel.cuh"
 #endif
 
-// Linear 5x5 filters of one channel. A filter has `channels`, `border`, and
-//
-//     template <class At, class Lanes>
-//     static void pixel(At at, bool odd_x, bool odd_y, Lanes lanes, std::uint32_t* samples)
-//
-// which adds up multiples of `at(dx, dy)` and leaves the rounding to `lanes`. The GPU can then run
-// it on two 8-bit pixels at a time, side by side in one word.
 namespace cugrab::detail {
 
+/// Runs a linear filter.
 template <class Sample, class Filter>
 struct WindowKernel {
   static constexpr bool reads_once = true;
 
-  int maximum;
-  /// Whether the first row counts as odd.
-  bool odd_top = false;
+  Window<Sample, Filter> window;
 
   void run_on_cpu(const Planes& planes) const {
     for (int y = 0; y < planes.in.height; ++y) {
-      (y % 2 != 0) != odd_top ? filter_row<true>(planes, y) : filter_row<false>(planes, y);
+      (y % 2 != 0) != window.odd_top ? filter_row<true>(planes, y) : filter_row<false>(planes, y);
     }
   }
 
 #ifdef __CUDACC__
-  void run_on_gpu(const Job& job) const { launch_windows<Sample, Filter>(job, maximum, odd_top); }
+  void run_on_gpu(const Job& job) const {
+    launch_windows<Sample, Filter>(job, window.maximum, window.odd_top);
+  }
 #endif
 
  private:
@@ -41,7 +35,7 @@ struct WindowKernel {
     const std::uint8_t* rows[5];
     for (int r = 0; r < 5; ++r) rows[r] = in.row(inside<Filter::border>(y + r - 2, in.height));
     std::uint8_t* out = planes.out.row(y);
-    const auto filter = [&, lanes = OneLane{maximum}](int x, bool odd_x, auto column) {
+    const auto filter = [&, lanes = OneLane{window.maximum}](int x, bool odd_x, auto column) {
       const auto at = [&](int dx, int dy) -> std::uint32_t {
         return load_sample<Sample>(rows[dy + 2], column(x + dx));
       };
@@ -62,5 +56,11 @@ struct WindowKernel {
     for (; x < in.width; ++x) filter(x, x % 2 != 0, at_border);
   }
 };
+
+template <class Sample, class Filter>
+Prepared prepare_window(int maximum, bool odd_top = false) {
+  return prepare(WindowKernel<Sample, Filter>{{maximum, odd_top}},
+                 {Role::window, name_of<Window<Sample, Filter>>, Filter::radius});
+}
 
 }  // namespace cugrab::detail

@@ -80,6 +80,32 @@ TEST_P(FrameLoop, NoPreparedOperationAllocates) {
   }
 }
 
+TEST_P(FrameLoop, NoPipelineAllocates) {
+  Camera camera = open_counting_camera("sim", 5000);
+  FlowSetPool pool(device(), camera.flow_set_info(), 4, memory());
+  for (const bool replays : {true, false}) {
+    PipelineOptions options;
+    options.memory = memory();
+    options.cuda_graph = replays;
+    options.profile = !replays;
+    Pipeline pipeline(device(), camera.spec(),
+                      "blur size=7 | {a: sobel | gamma value=2 | download; tensor; stats}",
+                      options);
+    Acquisition acquisition(camera, pool);
+    const auto run = [&](int frames) {
+      for (int i = 0; i < frames; ++i) {
+        pipeline.submit(acquisition.next().lease());
+        if (pipeline.is_full()) static_cast<void>(pipeline.next().image().host());
+      }
+    };
+    run(4);
+    const std::uint64_t running = allocations();
+    run(50);
+    EXPECT_EQ(allocations() - running, 0U);
+    pipeline.next();
+  }
+}
+
 CUGRAB_ON_TARGETS(FrameLoop, shipped_targets());
 
 }  // namespace

@@ -62,6 +62,8 @@ TEST_P(GrabOn, DebiansGigeSimulatorGivesItsExactRamp) {
     for (++id; id < 65403 + missed && !holds(name, ramp(id));) ++id;
     EXPECT_TRUE(holds(name, ramp(id)));
   }
+  // With `auto`, a pipeline may find it quicker to read a staged pool in place.
+  if (GetParam().memory == Memory::automatic && report["memory"] == "mapped") return;
   EXPECT_EQ(report["memory"],
             to_string(Device::open(GetParam().device).resolve(GetParam().memory)));
 }

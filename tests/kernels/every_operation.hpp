@@ -99,6 +99,7 @@ inline std::vector<Example> every_operation() {
        {F::rgb8, F::rgb16},
        with<Matrix>(ColourMatrix{1.6, -0.4, -0.2, -0.3, 1.5, -0.2, -0.1, -0.5, 1.6})},
       {"gamma", pictures, with<Gamma>(2.2)},
+      {"map", plain, with<Map>("(x + y + c) % 2 ? sqrt(v * max) : pow(v, 0.9)")},
       {"undistort", pictures, undistorting(0)},
       {"undistort, rational", pictures, undistorting(0.2)},
   };

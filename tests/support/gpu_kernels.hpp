@@ -2,11 +2,15 @@
 
 #include <chrono>
 
+#include "cugrab/image_view.hpp"
 #include "cugrab/stream.hpp"
 
 namespace cugrab::test {
 
 void launch_delay(NativeStream stream, std::chrono::nanoseconds time);
+
+/// To each byte.
+void launch_add(NativeStream stream, const ImageView& in, const ImageView& out, int amount);
 
 /// Leaves the GPU unusable for the rest of the process.
 void launch_fault(NativeStream stream);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "../text.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <optional>
 
-#include "../text.hpp"
 #include "content.hpp"
 #include "conveyor.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
 #include "packing.hpp"
 #include "playlist.hpp"
 #include "sensor.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "../text.hpp"
+#include "cugrab/internal/text.hpp"
 #include "selection.hpp"
 #include "settings.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "../text.hpp"
+#include "cugrab/internal/text.hpp"
 #include "selection.hpp"
 #include "settings.hpp"
 

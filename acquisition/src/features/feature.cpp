@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "../text.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {

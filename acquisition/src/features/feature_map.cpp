@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "../text.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {

@@ -8,8 +8,8 @@
 #include <optional>
 #include <utility>
 
-#include "../text.hpp"
 #include "cugrab/internal/input_file.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab {
 

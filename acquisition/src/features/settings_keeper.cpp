@@ -7,7 +7,7 @@
 #include <iterator>
 #include <utility>
 
-#include "../text.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "../text.hpp"
 #include "cugrab/error.hpp"
 #include "cugrab/feature.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab {
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <map>
 
-#include "../text.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "../text.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {

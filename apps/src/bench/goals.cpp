@@ -21,7 +21,7 @@ struct Rule {
   bool with_fill = false;
 };
 
-constexpr std::array<Rule, 12> rules{{
+constexpr std::array<Rule, 22> rules{{
     {"paths", 4096, "cugrab mapped", "mapped read", 1.10},
     {"paths", 4096, "cugrab auto", "bus", 1.08},
     {"paths", 4096, "cugrab auto", "upload, NPP", 1},
@@ -30,6 +30,16 @@ constexpr std::array<Rule, 12> rules{{
     {"paths", 1920, "cugrab auto", best_sobel, 1},
     {"kernels", 4096, "cugrab", "device copy", 1.5},
     {"kernels", 4096, "cugrab", "NPP", 1.0 / 3},
+    {"pipelines", 4096, "tensor", "tensor, NPP", 1.0 / 7},
+    {"pipelines", 4096, "tensor, from the pool", "tensor, upload alone", 1},
+    {"pipelines", 4096, "tensor 12p, from the pool", "tensor 12p, upload alone", 1},
+    {"pipelines", 4096, "develop", "develop, unfused", 0.5},
+    {"pipelines", 4096, "colour", "colour, unfused", 1},
+    {"pipelines", 4096, "edges", "edges, unfused", 1},
+    {"pipelines", 4096, "levels", "levels, unfused", 1},
+    {"pipelines", 4096, "branches", "branches, unfused", 1},
+    {"replay", 640, "graph, CPU", "launches, CPU", 0.5},
+    {"replay", 640, "graph, to the result", "launches, to the result", 0.8},
     {"loop", 640, "cugrab mapped", "bare, mapped", 1 / 0.95},
     {"loop", 640, "cugrab staged", "bare, upload", 1 / 0.95},
     {"cameras", 1920, "eight cameras", "one camera", 1.2},
@@ -79,6 +89,13 @@ void judge_operations(const Table& table, std::vector<Goal>& goals) {
   goals.push_back(scaling);
 }
 
+void judge_start_up(const Table& table, std::vector<Goal>& goals) {
+  const auto seconds = [&](std::string_view name) { return table.find(name)->median_us / 1e6; };
+  goals.push_back({"start-up: seconds more than unfused, with a warm cache",
+                   seconds("warm cache") - seconds("unfused"), 0.1});
+  goals.push_back({"start-up: seconds in all, with a cold cache", seconds("cold cache"), 3});
+}
+
 }  // namespace
 
 std::vector<Goal> judge(const std::vector<Table>& tables) {
@@ -99,6 +116,7 @@ std::vector<Goal> judge(const std::vector<Table>& tables) {
   }
   for (const Table& table : tables) {
     if (table.id == "operations") judge_operations(table, goals);
+    if (table.id == "start-up") judge_start_up(table, goals);
   }
   return goals;
 }

@@ -29,4 +29,8 @@ decltype(&cugrab_npp_call) load_npp_call() {
   return load<decltype(cugrab_npp_call)>("libcugrab_bench_npp.so", "cugrab_npp_call");
 }
 
+decltype(&cugrab_npp_tensor) load_npp_tensor() {
+  return load<decltype(cugrab_npp_tensor)>("libcugrab_bench_npp.so", "cugrab_npp_tensor");
+}
+
 }  // namespace cugrab::app::benchmarks

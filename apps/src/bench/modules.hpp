@@ -34,6 +34,19 @@ struct NppJob {
   NativeStream stream;
 };
 
+/// From Bayer8 to a planar float tensor whose margins are already filled.
+struct NppTensorJob {
+  const std::uint8_t* in;
+  Size size;
+  std::uint8_t* rgb;    ///< Room for the whole picture.
+  std::uint8_t* small;  ///< For the tensor's size in RGB8.
+  float* interleaved;   ///< The same in floats.
+  float* tensor;
+  Size out_size;
+  Rect picture;
+  NativeStream stream;
+};
+
 }  // namespace cugrab::app::benchmarks
 
 // Other libraries' baselines live in modules that `cugrab bench` loads if it can, so that the
@@ -49,6 +62,8 @@ int cugrab_npp_sobel(const std::uint8_t* in, std::int16_t* out, int width, int h
 
 int cugrab_npp_call(cugrab::app::benchmarks::NppCall call,
                     const cugrab::app::benchmarks::NppJob& job);
+
+int cugrab_npp_tensor(const cugrab::app::benchmarks::NppTensorJob& job);
 }
 
 namespace cugrab::app::benchmarks {
@@ -57,5 +72,6 @@ namespace cugrab::app::benchmarks {
 [[nodiscard]] decltype(&cugrab_opencv_sobel) load_opencv_sobel();
 [[nodiscard]] decltype(&cugrab_npp_sobel) load_npp_sobel();
 [[nodiscard]] decltype(&cugrab_npp_call) load_npp_call();
+[[nodiscard]] decltype(&cugrab_npp_tensor) load_npp_tensor();
 
 }  // namespace cugrab::app::benchmarks

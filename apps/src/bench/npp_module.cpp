@@ -85,3 +85,29 @@ int cugrab_npp_call(cugrab::app::benchmarks::NppCall call,
   }
   return NPP_BAD_ARGUMENT_ERROR;
 }
+
+int cugrab_npp_tensor(const cugrab::app::benchmarks::NppTensorJob& job) {
+  const NppStreamContext context = context_for(job.stream);
+  const NppiSize size{job.size.width, job.size.height};
+  const NppiRect all{0, 0, size.width, size.height};
+  const NppiSize out{job.out_size.width, job.out_size.height};
+  const NppiSize picture{job.picture.width, job.picture.height};
+  const std::ptrdiff_t margin = 3 * (std::ptrdiff_t{job.picture.y} * out.width + job.picture.x);
+  const std::ptrdiff_t plane = std::ptrdiff_t{out.width} * out.height;
+  float* const planes[3] = {job.tensor, job.tensor + plane, job.tensor + 2 * plane};
+  const float scales[3] = {1 / 255.0F, 1 / 255.0F, 1 / 255.0F};
+  const NppStatus statuses[] = {
+      nppiCFAToRGB_8u_C1C3R_Ctx(job.in, size.width, size, all, job.rgb, 3 * size.width,
+                                NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, context),
+      nppiResize_8u_C3R_Ctx(job.rgb, 3 * size.width, size, all, job.small + margin, 3 * out.width,
+                            picture, {0, 0, picture.width, picture.height}, NPPI_INTER_LINEAR,
+                            context),
+      nppiConvert_8u32f_C3R_Ctx(job.small, 3 * out.width, job.interleaved, 12 * out.width, out,
+                                context),
+      nppiMulC_32f_C3IR_Ctx(scales, job.interleaved, 12 * out.width, out, context),
+      nppiCopy_32f_C3P3R_Ctx(job.interleaved, 12 * out.width, planes, 4 * out.width, out, context)};
+  for (const NppStatus status : statuses) {
+    if (status != NPP_SUCCESS) return status;
+  }
+  return NPP_SUCCESS;
+}

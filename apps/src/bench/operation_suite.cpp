@@ -12,22 +12,18 @@ namespace {
 /// The inputs and outputs that take turns are larger than any GPU's cache.
 constexpr std::size_t buffers = 8;
 
-std::size_t bytes_of(const ImageSpec& spec) {
-  return row_bytes(spec.size.width, spec.format) * static_cast<std::size_t>(spec.size.height);
-}
-
 /// Noise, and room for results, in one size and kind of memory.
 struct Frames {
   Frames(Run prepared, Memory kind, std::size_t count, const std::vector<std::uint8_t>& noise)
       : run(std::move(prepared)),
         memory(kind),
-        inputs(kind, bytes_of(run.in), count),
-        outputs(Memory::device, 2 * bytes_of(run.in) + bytes_of(run.out), count) {
+        inputs(kind, dense_bytes(run.in), count),
+        outputs(Memory::device, 2 * dense_bytes(run.in) + dense_bytes(run.out), count) {
     for (std::size_t i = 0; i < count; ++i) {
       std::uint8_t* input = inputs.next();
-      for (std::size_t at = 0; at < bytes_of(run.in); at += noise.size()) {
+      for (std::size_t at = 0; at < dense_bytes(run.in); at += noise.size()) {
         check_cuda(cudaMemcpy(input + at, noise.data(),
-                              std::min(noise.size(), bytes_of(run.in) - at), cudaMemcpyDefault),
+                              std::min(noise.size(), dense_bytes(run.in) - at), cudaMemcpyDefault),
                    "cudaMemcpy");
       }
     }
@@ -49,7 +45,7 @@ class Operations {
  public:
   Operations(const Device& device, Size size) : device_(device), size_(size), stream_(device) {
     std::minstd_rand random(static_cast<unsigned>(size.width));
-    noise_.resize(bytes_of({size, PixelFormat::rgba8}));
+    noise_.resize(dense_bytes({size, PixelFormat::rgba8}));
     std::generate(noise_.begin(), noise_.end(), [&] { return random() >> 8U; });
     const std::vector<float> map = distortion_map(size);
     check_cuda(cudaMemcpy(map_.last(), map.data(), map.size() * sizeof(float), cudaMemcpyDefault),
@@ -80,7 +76,7 @@ class Operations {
     if (work.is_per_pixel) {
       add(row::copy, 16, 1, [&] {
         check_cuda(cudaMemcpyAsync(frames.outputs.next(), sources_.next(),
-                                   (bytes_of(run.in) + bytes_of(run.out)) / 2,
+                                   (dense_bytes(run.in) + dense_bytes(run.out)) / 2,
                                    cudaMemcpyDeviceToDevice, stream_.native()),
                    "cudaMemcpyAsync");
       });
@@ -102,7 +98,7 @@ class Operations {
   bool is_right(const Workload& work, const Frames& frames) {
     const Device cpu = Device::open("cpu");
     const Run run = work.prepare(cpu, size_);
-    std::vector<std::uint8_t> expected(bytes_of(run.out));
+    std::vector<std::uint8_t> expected(dense_bytes(run.out));
     Stream stream(cpu);
     run.enqueue({noise_.data(), size_, run.in.format},
                 {expected.data(), run.out.size, run.out.format}, stream);
@@ -118,8 +114,8 @@ class Operations {
   Stream stream_;
   LaunchTimer timer_;
   std::vector<std::uint8_t> noise_;
-  Rotation map_{Memory::device, 2 * bytes_of({size_, PixelFormat::mono32f}), 1};
-  Rotation sources_{Memory::device, bytes_of({size_, PixelFormat::rgba8}), buffers};
+  Rotation map_{Memory::device, 2 * dense_bytes({size_, PixelFormat::mono32f}), 1};
+  Rotation sources_{Memory::device, dense_bytes({size_, PixelFormat::rgba8}), buffers};
   decltype(&cugrab_npp_call) npp_ = load_npp_call();
 };
 

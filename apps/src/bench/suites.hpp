@@ -6,6 +6,9 @@
 // Each suite gives one table. The GPU's need the device to be current, and a build with CUDA.
 namespace cugrab::app::benchmarks {
 
+constexpr std::string_view tensor_pipeline =
+    "demosaic method=bilinear | resize width=640 height=640 fit=letterbox | tensor";
+
 /// The CPU device against OpenCV, on one thread each.
 [[nodiscard]] Table measure_cpu(const TestFrame& frame, int rounds);
 
@@ -20,6 +23,15 @@ namespace cugrab::app::benchmarks {
 
 /// Every workload against its baselines, timed by events.
 [[nodiscard]] Table measure_operations(const Device& device, Size size, int rounds);
+
+/// Fused pipelines against NPP, the bus and their own separate stages.
+[[nodiscard]] Table measure_pipelines(const Device& device, Size size, int rounds);
+
+/// A CUDA graph against separate launches, by the clock.
+[[nodiscard]] Table measure_replay(const Device& device, Size size, int rounds);
+
+/// A whole process, from its start to its first result and its end.
+[[nodiscard]] Table measure_start_up(const Device& device, Size size, int rounds);
 
 /// A whole acquisition loop against one written with Aravis and CUDA directly.
 [[nodiscard]] Table measure_loop(const Device& device, Size size, int rounds);

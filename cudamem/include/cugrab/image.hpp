@@ -36,6 +36,9 @@ class Image {
   [[nodiscard]] ImageView host() const&;
   [[nodiscard]] ImageView host() const&& = delete;
 
+  // Internal.
+  [[nodiscard]] Buffer& buffer() noexcept { return buffer_; }
+
  private:
   friend class Operand;
 

@@ -10,7 +10,8 @@ namespace cugrab {
 
 namespace detail {
 class Loan;
-}
+struct Layout;
+}  // namespace detail
 
 /// A shared hold on an image in somebody else's buffer, such as a camera's. The buffer goes back
 /// when the last copy is released and every stream given to `on()` has passed. The memory stays
@@ -47,6 +48,8 @@ class Lease {
   explicit Lease(std::shared_ptr<detail::Loan> loan, std::size_t part = 0) noexcept;
   Lease(const Lease& other, std::size_t part) noexcept : Lease(other.loan_, part) {}
   [[nodiscard]] detail::Loan& loan() const;
+  [[nodiscard]] detail::BufferState& buffer() const;
+  [[nodiscard]] const detail::Layout& layout() const;
 
  private:
   std::shared_ptr<detail::Loan> loan_;

@@ -2,11 +2,12 @@
 
 #include "cugrab/image.hpp"
 #include "cugrab/image_view.hpp"
+#include "cugrab/lease.hpp"
 
 namespace cugrab {
 
-/// An operation's argument: a view, used as it is, or an `Image`, which is brought to the stream
-/// and remembers it. Callers never name this type, and it must not outlive the call.
+/// An operation's argument: a view, used as it is, or an `Image` or a `Lease`, which is brought to
+/// the stream and remembers it. Callers never name this type, and it must not outlive the call.
 class Operand {
  public:
   /// The address, size and format that a stream will see. For checks only: nothing is ordered.
@@ -20,13 +21,17 @@ class Operand {
 
   /// The view for work enqueued on `stream` from now on.
   [[nodiscard]] ImageView on(Stream& stream) const;
+  /// The same for reading, but staged memory is left where it is and not uploaded.
+  [[nodiscard]] ImageView in_place(Stream& stream) const;
 
  protected:
   explicit Operand(const ImageView& view) : view_(view) {}
   Operand(const Image& image, Access access);
+  explicit Operand(const Lease& lease);
 
  private:
   ImageView view_;
+  std::size_t offset_ = 0;
   detail::BufferState* buffer_ = nullptr;
   Access access_ = Access::read;
 };
@@ -36,6 +41,7 @@ class InputImage : public Operand {
  public:
   InputImage(const ImageView& view) : Operand(view) {}
   InputImage(const Image& image) : Operand(image, Access::read) {}
+  InputImage(const Lease& lease) : Operand(lease) {}
 };
 
 /// An image that an operation overwrites.

@@ -50,6 +50,9 @@ class Tensor {
   [[nodiscard]] const void* host() const&;
   [[nodiscard]] const void* host() const&& = delete;
 
+  // Internal.
+  [[nodiscard]] Buffer& buffer() noexcept { return buffer_; }
+
  private:
   TensorSpec spec_;
   Buffer buffer_;

@@ -15,6 +15,8 @@ struct BlurOptions {
 /// With OpenCV's coefficients. Mono or RGB to the same.
 class Blur : public Operation {
  public:
+  static constexpr Takes takes = Takes::picture;
+
   Blur(const Device& device, const ImageSpec& in, const BlurOptions& options);
 };
 

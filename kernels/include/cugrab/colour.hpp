@@ -19,6 +19,8 @@ using ColourMatrix = std::array<double, 9>;
 /// Scales each colour. RGB to the same.
 class Balance : public Operation {
  public:
+  static constexpr Takes takes = Takes::colour;
+
   Balance(const Device& device, const ImageSpec& in, const Gains& gains);
 };
 
@@ -30,6 +32,8 @@ inline void balance(const InputImage& in, const OutputImage& out, const Gains& g
 /// Mixes the colours. RGB to the same.
 class Matrix : public Operation {
  public:
+  static constexpr Takes takes = Takes::colour;
+
   Matrix(const Device& device, const ImageSpec& in, const ColourMatrix& values);
 };
 

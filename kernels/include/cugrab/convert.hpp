@@ -10,6 +10,8 @@ enum class SampleType { u8, u16, f32 };
 /// of image, except that Bayer becomes Mono32f.
 class Convert : public Operation {
  public:
+  static constexpr Takes takes = Takes::plain;
+
   Convert(const Device& device, const ImageSpec& in, SampleType type);
 };
 

@@ -7,6 +7,8 @@ namespace cugrab {
 /// The same pixels, in any format. Pitches and memory kinds may differ.
 class Copy : public Operation {
  public:
+  static constexpr Takes takes = Takes::anything;
+
   Copy(const Device& device, const ImageSpec& in);
 };
 
@@ -17,6 +19,8 @@ inline void copy(const InputImage& in, const OutputImage& out, OptionalStream st
 /// A copy of a part, under the rules of `ImageView::crop`, which copies nothing.
 class Crop : public Operation {
  public:
+  static constexpr Takes takes = Takes::plain;
+
   Crop(const Device& device, const ImageSpec& in, const Rect& part);
 };
 

@@ -11,6 +11,8 @@ namespace cugrab {
 /// waits for the streams that use that.
 class Defects : public Operation {
  public:
+  static constexpr Takes takes = Takes::plain;
+
   /// `map` is a view from `host()` of the input's size, which is black where a pixel is sound. It
   /// is not kept.
   Defects(const Device& device, const ImageSpec& in, const ImageView& map);

@@ -17,6 +17,8 @@ struct DemosaicOptions {
 /// Unpacked Bayer of at least 2x2 to RGB of the same depth. Borders mirror about the edge pixel.
 class Demosaic : public Operation {
  public:
+  static constexpr Takes takes = Takes::unpacked;
+
   Demosaic(const Device& device, const ImageSpec& in, const DemosaicOptions& options = {});
 };
 

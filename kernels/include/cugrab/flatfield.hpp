@@ -12,6 +12,8 @@ namespace cugrab {
 /// waits for the streams that use that.
 class Flatfield : public Operation {
  public:
+  static constexpr Takes takes = Takes::plain;
+
   /// `dark` and `flat` are views from `host()`, with the input's size and channels and values that
   /// fit its depth. They are not kept.
   Flatfield(const Device& device, const ImageSpec& in, const ImageView& dark,

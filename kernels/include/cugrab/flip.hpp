@@ -12,6 +12,8 @@ enum class Axis {
 /// Mono, Bayer or RGB to the same. A Bayer result carries its new phase.
 class Flip : public Operation {
  public:
+  static constexpr Takes takes = Takes::plain;
+
   Flip(const Device& device, const ImageSpec& in, Axis axis);
 };
 

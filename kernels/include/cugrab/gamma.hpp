@@ -8,6 +8,8 @@ namespace cugrab {
 /// linear light for a screen. `value` is from 0.01 to 100. Mono or RGB to the same.
 class Gamma : public Operation {
  public:
+  static constexpr Takes takes = Takes::picture;
+
   Gamma(const Device& device, const ImageSpec& in, double value);
 };
 

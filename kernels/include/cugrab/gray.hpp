@@ -8,6 +8,8 @@ namespace cugrab {
 /// Mono of the same depth. Mono is copied.
 class Gray : public Operation {
  public:
+  static constexpr Takes takes = Takes::gray;
+
   Gray(const Device& device, const ImageSpec& in);
 };
 

@@ -3,23 +3,62 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "cugrab/operand.hpp"
 #include "cugrab/stream.hpp"
 
 namespace cugrab {
+/// What an operation works on. In a pipeline, a stage gets the conversions that make its input so.
+enum class Takes {
+  anything,
+  unpacked,
+  plain,    ///< Mono, Bayer, RGB or float.
+  picture,  ///< Mono or RGB.
+  gray,     ///< Mono.
+  colour,   ///< RGB.
+};
+
 namespace detail {
 
 struct Job;
 struct Plane;
 
+/// The part that an operation can play in a fused kernel.
+enum class Role {
+  none,
+  copy,      ///< Changes nothing.
+  map,       ///< A `PixelMap`.
+  local,     ///< A sampler that reads only its own pixel.
+  formula,   ///< The same, and worth compiling even by itself.
+  mend,      ///< The same, and now and then its neighbours.
+  window,    ///< A `Window`.
+  resample,  ///< Any other sampler.
+  crop,
+  flip_x,
+  flip_y,
+};
+
+struct Fusion {
+  Role role = Role::none;
+  /// Spells the type of the arithmetic with which the constants start.
+  std::string (*type_name)(const void* constants) = nullptr;
+  /// A map's repeats for a pixel, a window's radius, or a resampler's taps along an axis.
+  int reach = 0;
+  /// What a crop keeps, or where a resampler puts the picture.
+  Rect part{};
+};
+
 /// A kernel with its constants.
 struct Prepared {
+  using Constants = std::array<std::byte, 272>;
+
   void (*enqueue)(const void* constants, const Job& job) = nullptr;
-  alignas(8) std::array<std::byte, 272> constants{};
+  alignas(8) Constants constants{};
   std::shared_ptr<Buffer> table;  ///< What is too large to travel as an argument.
   bool reads_once = true;
+  Fusion fusion;
 };
 
 struct Plan {
@@ -36,6 +75,7 @@ class Launcher {
   [[nodiscard]] const char* name() const noexcept { return name_; }
   [[nodiscard]] const Device& device() const noexcept { return device_; }
   [[nodiscard]] const ImageSpec& input() const noexcept { return input_; }
+  [[nodiscard]] const Prepared& kernel() const noexcept { return kernel_; }
 
   /// Checks the input, and calls `work` with the caller's stream, or with one that it then waits
   /// for.
@@ -66,8 +106,9 @@ class Launcher {
 }  // namespace detail
 
 /// Work on one image that is prepared once, for a device and an input's size and format, and then
-/// run any number of times. Its subclasses add only a constructor, which throws `InputError` for a
-/// format or an option that it does not take, so any of them can be kept as an `Operation`.
+/// run any number of times. Its subclasses add only `takes` and a constructor, which throws
+/// `InputError` for a format or an option that it does not take, so any of them can be kept as an
+/// `Operation`.
 ///
 /// One operation may run on many streams and threads at once. Integer results round to nearest and
 /// saturate at their depth, and are the same on the CPU and the GPU. Borders replicate.
@@ -82,6 +123,9 @@ class Operation {
   ///
   /// Only a first run may allocate: a stream when it is given none, or the stream's scratch memory.
   void operator()(const InputImage& in, const OutputImage& out, OptionalStream stream = {}) const;
+
+  // Internal.
+  [[nodiscard]] const detail::Launcher& launcher() const noexcept { return launcher_; }
 
  protected:
   Operation(const char* name, const Device& device, const ImageSpec& in, detail::Plan plan)

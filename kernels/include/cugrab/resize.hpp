@@ -25,6 +25,8 @@ struct ResizeOptions {
 /// With OpenCV's geometry. Mono or RGB to the same format.
 class Resize : public Operation {
  public:
+  static constexpr Takes takes = Takes::picture;
+
   Resize(const Device& device, const ImageSpec& in, const ResizeOptions& options);
 };
 

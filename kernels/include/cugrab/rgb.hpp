@@ -7,6 +7,8 @@ namespace cugrab {
 /// BGR8, RGBa8, BGRa8, YUV422 (full-range BT.601) or Mono to RGB of the same depth. RGB is copied.
 class Rgb : public Operation {
  public:
+  static constexpr Takes takes = Takes::colour;
+
   Rgb(const Device& device, const ImageSpec& in);
 };
 

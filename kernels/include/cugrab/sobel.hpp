@@ -16,6 +16,8 @@ struct SobelOptions {
 /// The magnitude of the 3x3 Sobel gradient. Mono to the same.
 class Sobel : public Operation {
  public:
+  static constexpr Takes takes = Takes::gray;
+
   Sobel(const Device& device, const ImageSpec& in, const SobelOptions& options = {});
 };
 

@@ -26,6 +26,12 @@ class StatsResult {
   /// Waits for the last run. All zero before the first.
   [[nodiscard]] ImageStats get() const;
 
+  // Internal.
+  [[nodiscard]] Buffer& totals_for(Size size) noexcept {
+    size_ = size;
+    return totals_;
+  }
+
  private:
   friend class Stats;
 
@@ -39,6 +45,9 @@ class Stats {
   Stats(const Device& device, const ImageSpec& in);
 
   void operator()(const InputImage& in, StatsResult& result, OptionalStream stream = {}) const;
+
+  // Internal.
+  [[nodiscard]] const detail::Launcher& launcher() const noexcept { return launcher_; }
 
  private:
   detail::Launcher launcher_;

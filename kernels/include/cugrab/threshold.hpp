@@ -7,6 +7,8 @@ namespace cugrab {
 /// The maximum above `value`, and 0 elsewhere. Mono to the same.
 class Threshold : public Operation {
  public:
+  static constexpr Takes takes = Takes::gray;
+
   Threshold(const Device& device, const ImageSpec& in, int value);
 };
 

@@ -30,6 +30,9 @@ class ToTensor {
 
   void operator()(const InputImage& in, Tensor& out, OptionalStream stream = {}) const;
 
+  // Internal.
+  [[nodiscard]] const detail::Launcher& launcher() const noexcept { return launcher_; }
+
  private:
   detail::Launcher launcher_;
   TensorSpec output_;

@@ -24,6 +24,8 @@ struct Calibration {
 /// Removes lens distortion, bilinearly, and keeps the camera matrix. Mono or RGB to the same.
 class Undistort : public Operation {
  public:
+  static constexpr Takes takes = Takes::picture;
+
   Undistort(const Device& device, const ImageSpec& in, const Calibration& calibration);
 };
 

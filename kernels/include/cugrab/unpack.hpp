@@ -8,6 +8,8 @@ namespace cugrab {
 /// to Mono12, BayerRG10Packed to BayerRG10. Any other format with a name is copied.
 class Unpack : public Operation {
  public:
+  static constexpr Takes takes = Takes::anything;
+
   Unpack(const Device& device, const ImageSpec& in);
 };
 

@@ -12,6 +12,11 @@
 
 namespace cugrab::detail {
 
+/// Up to this size a kernel uploads a frame, which spares the hand-over from the copy engine to the
+/// next kernel. Beyond it that gain is a few percent, and leaving the multiprocessors free for
+/// other streams is worth more.
+constexpr std::size_t max_kernel_upload_bytes = std::size_t{4} << 20U;
+
 /// A backend's stream or event. Dropping the last copy destroys it.
 using Handle = std::shared_ptr<void>;
 

@@ -44,6 +44,14 @@ class BufferState : Immovable {
 
   ImageView on(Stream& stream, Access access, const Layout& layout);
   ImageView host(Access access, const Layout& layout);
+  /// A view for reading on `stream` that uploads nothing: of the CPU's side, if that is the newer.
+  ImageView in_place(Stream& stream, const Layout& layout);
+  /// For a caller that overwrites a staged buffer on `stream` and downloads it itself. Returns the
+  /// device's address of the CPU's side.
+  void* on_with_download(Stream& stream);
+  /// Waits for the streams and forgets them, so that their later work holds nobody up.
+  void settle();
+
   /// What `on()` would return, with nothing enqueued.
   [[nodiscard]] ImageView peek(const Layout& layout) const;
 
@@ -56,6 +64,7 @@ class BufferState : Immovable {
   struct Use {
     std::shared_ptr<StreamState> stream;
     bool writes = false;
+    bool follows_upload = false;
   };
 
   [[nodiscard]] Backend& backend() const noexcept { return *device_.backend(); }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "cugrab/pipeline.hpp"
+#include "raw_cuda.hpp"
+
+namespace cugrab::app::benchmarks {
+
+/// A pipeline with frames of noise in device memory, and results, that both take turns.
+class PipelineRig {
+ public:
+  /// Together larger than any GPU's cache.
+  static constexpr std::size_t buffers = 8;
+
+  PipelineRig(const Device& device, const ImageSpec& spec, Graph graph, PipelineOptions options);
+
+  [[nodiscard]] const std::vector<std::uint8_t>& noise() const noexcept { return noise_; }
+  [[nodiscard]] ImageView next_frame();
+
+  void enqueue(Stream& stream);
+  void submit() { pipeline_.submit(next_frame()); }
+  void wait() { last_ = &pipeline_.next(); }
+
+  /// Whether the last results, or these, are what the CPU device makes of the noise.
+  [[nodiscard]] bool is_right() { return is_right(*last_); }
+  [[nodiscard]] bool is_right(const Results& results);
+
+ private:
+  Graph graph_;
+  std::vector<std::uint8_t> noise_;
+  Rotation frames_;
+  Pipeline pipeline_;
+  std::vector<Results> results_;
+  std::size_t turn_ = 0;
+  Results* last_ = nullptr;
+};
+
+}  // namespace cugrab::app::benchmarks

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <typeinfo>
+
+#include "cugrab/operation.hpp"
+#include "cugrab/tensor.hpp"
+#include "pixel/plane.hpp"
+
+namespace cugrab::detail {
+
+/// Whether the GPU's cache is sure to keep what a kernel reads. It never keeps pinned host memory,
+/// and keeps managed memory only on some GPUs.
+enum class Reads { cached, uncached };
+
+struct Launch {
+  void* kernel;
+  std::array<unsigned, 2> grid;
+  std::array<unsigned, 2> block;
+  void** arguments;
+  unsigned shared_bytes = 0;
+  bool is_fused = false;  ///< Then `kernel` is the driver's handle, and not a `__global__`.
+};
+
+/// Takes a job's GPU work in place of its stream, to make a graph of it.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+  virtual void launch(const Launch& launch) = 0;
+  virtual void clear(void* data, std::size_t bytes) = 0;
+  virtual void download(const void* from, void* to, std::size_t bytes) = 0;
+};
+
+/// One run of an operation, with everything ready on the stream.
+struct Job : Planes {
+  Reads reads;
+  Stream* stream;
+  const char* name;
+  Recorder* recorder = nullptr;
+};
+
+inline Plane as_plane(const ImageView& view) {
+  return {view.data(), static_cast<std::ptrdiff_t>(view.pitch()), view.width(), view.height()};
+}
+
+/// The channels of NCHW lie below one another, past the plane's height.
+inline Plane as_plane(void* data, const TensorSpec& spec) {
+  const int rows = spec.size.height * (spec.layout == TensorLayout::nchw ? spec.channels : 1);
+  return {static_cast<std::uint8_t*>(data), static_cast<std::ptrdiff_t>(spec.size_bytes()) / rows,
+          spec.size.width, spec.size.height};
+}
+
+/// As C++ spells it.
+[[nodiscard]] std::string type_name(const std::type_info& type);
+
+/// Of what the kernel of `Stats` writes.
+[[nodiscard]] std::size_t stats_bytes();
+
+/// Turns a tensor of three channels into the other layout.
+[[nodiscard]] Prepared prepare_layout_change(const TensorSpec& in);
+
+}  // namespace cugrab::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "pixel/sampler.hpp"
+
+// What a sensor gets wrong: flatfield and defects.
+namespace cugrab::detail {
+
+/// Flatfield's table has one for each sample.
+struct alignas(8) Correction {
+  float dark;
+  float gain;
+};
+
+template <class Pixel>
+struct Corrector : PlainSampler<Pixel> {
+  int maximum;
+
+  template <class In>
+  [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, int x, int y) const {
+    const auto* row =
+        static_cast<const Correction*>(in.table) + std::ptrdiff_t{y} * in.width * Pixel::channels;
+    auto samples = in.at(x, y);
+    CUGRAB_UNROLL
+    for (int c = 0; c < Pixel::channels; ++c) {
+      const Correction correction = row[x * Pixel::channels + c];
+      const auto sample = static_cast<float>(samples.of[c]);
+      samples.of[c] = round_sample((sample - correction.dark) * correction.gain, maximum);
+    }
+    return samples;
+  }
+};
+
+/// The table of defects has a byte a pixel, with a bit for each neighbour that is to stand in for
+/// it.
+constexpr int neighbours = 8;
+
+CUGRAB_HOST_DEVICE int place_of(int neighbour) { return neighbour < 4 ? neighbour : neighbour + 1; }
+CUGRAB_HOST_DEVICE int step_x(int neighbour) { return place_of(neighbour) % 3 - 1; }
+CUGRAB_HOST_DEVICE int step_y(int neighbour) { return place_of(neighbour) / 3 - 1; }
+
+template <class Pixel>
+struct Mender : PlainSampler<Pixel> {
+  int reach;
+
+  template <class In>
+  [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, int x, int y) const {
+    const unsigned sound =
+        static_cast<const std::uint8_t*>(in.table)[std::ptrdiff_t{y} * in.width + x];
+    if (sound == 0) return in.at(x, y);
+    typename Pixel::Samples sums{};
+    int count = 0;
+    CUGRAB_KEEP_LOOP
+    for (int n = 0; n < neighbours; ++n) {
+      if ((sound >> n & 1U) == 0) continue;
+      const auto samples = in.at(x + reach * step_x(n), y + reach * step_y(n));
+      for (int c = 0; c < Pixel::channels; ++c) sums.of[c] += samples.of[c];
+      ++count;
+    }
+    for (int& sum : sums.of) sum = (sum + count / 2) / larger(count, 1);
+    return sums;
+  }
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "pixel/pixel_map.hpp"
+#include "pixel/powers.hpp"
+
+// From one sample to another: convert, threshold and gamma.
+namespace cugrab::detail {
+
+/// With 40 bits of fraction, every sample rounds as the exact quotient does.
+struct Rescale {
+  std::uint64_t factor;
+  int in_maximum;
+
+  CUGRAB_HOST_DEVICE unsigned operator()(int sample) const {
+    const auto bounded = static_cast<unsigned>(smaller(sample, in_maximum));
+    return static_cast<unsigned>((factor * bounded + (std::uint64_t{1} << 39U)) >> 40U);
+  }
+};
+
+struct ToReal {
+  float in_maximum;
+
+  CUGRAB_HOST_DEVICE float operator()(int sample) const {
+    return static_cast<float>(sample) / in_maximum;
+  }
+};
+
+struct FromReal {
+  int maximum;
+
+  CUGRAB_HOST_DEVICE int operator()(float value) const {
+    return round_sample(value * static_cast<float>(maximum), maximum);
+  }
+};
+
+struct Above {
+  int value;
+  int maximum;
+
+  CUGRAB_HOST_DEVICE int operator()(int sample) const { return sample > value ? maximum : 0; }
+};
+
+struct LookUp : PixelMap<8, 8> {
+  static constexpr bool holds_table = true;
+
+  std::uint32_t table[64];
+
+  template <class In, class Out>
+  CUGRAB_HOST_DEVICE void operator()(const In& in, int from, Out& out, int to) const {
+    out.put(to, reinterpret_cast<const std::uint8_t*>(table)[in.template get<std::uint8_t>(from)]);
+  }
+};
+
+/// A table of deep samples would not fit the kernel's arguments.
+struct Power {
+  float exponent;
+  float reciprocal_maximum;
+  int maximum;
+
+  CUGRAB_HOST_DEVICE int operator()(int sample) const {
+    const float power =
+        power_of_two(exponent * binary_log(static_cast<float>(sample) * reciprocal_maximum));
+    return sample == 0 ? 0 : round_sample(power * static_cast<float>(maximum), maximum);
+  }
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "pixel/portable.hpp"
+
+namespace cugrab::detail {
+
+CUGRAB_HOST_DEVICE constexpr int divide_up(int value, int divisor) {
+  return (value + divisor - 1) / divisor;
+}
+CUGRAB_HOST_DEVICE constexpr int round_up(int value, int step) {
+  return divide_up(value, step) * step;
+}
+
+constexpr int warp_lanes = 32;
+
+CUGRAB_HOST_DEVICE int smaller(int a, int b) { return a < b ? a : b; }
+CUGRAB_HOST_DEVICE int larger(int a, int b) { return a > b ? a : b; }
+CUGRAB_HOST_DEVICE int clamp(int value, int low, int high) {
+  return smaller(larger(value, low), high);
+}
+
+template <class To, class From>
+CUGRAB_HOST_DEVICE To same_bits(From from) {
+  To to{};
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// To the nearest whole number from 0 to `maximum`.
+CUGRAB_HOST_DEVICE int round_sample(float value, int maximum) {
+  const float raised = value > 0 ? value + 0.5F : 0;
+  return raised < static_cast<float>(maximum) ? static_cast<int>(raised) : maximum;
+}
+
+enum class Border { replicate, mirror };
+
+/// The index that stands in for one outside 0 to `count`. A mirror needs a `count` of 2.
+template <Border border>
+CUGRAB_HOST_DEVICE int inside(int index, int count) {
+  if constexpr (border == Border::mirror) {
+    while (index < 0 || index >= count) index = index < 0 ? -index : 2 * (count - 1) - index;
+  }
+  return clamp(index, 0, count - 1);
+}
+
+/// An image as a kernel sees it, after every check has passed. Rows may start at any address.
+struct Plane {
+  std::uint8_t* data;
+  std::ptrdiff_t pitch;  ///< 0 if the rows share bytes.
+  int width;
+  int height;
+
+  [[nodiscard]] CUGRAB_HOST_DEVICE std::uint8_t* row(int y) const { return data + y * pitch; }
+
+  /// Row `y` of the image extended by replicating its top and bottom rows.
+  [[nodiscard]] CUGRAB_HOST_DEVICE const std::uint8_t* nearest_row(int y) const {
+    return row(inside<Border::replicate>(y, height));
+  }
+};
+
+/// All that a kernel touches.
+struct Planes {
+  Plane in;
+  Plane out;
+  const void* table;
+};
+
+template <class Sample>
+CUGRAB_HOST_DEVICE Sample load_sample(const std::uint8_t* row, std::ptrdiff_t index) {
+  Sample sample;
+  memcpy(&sample, row + index * static_cast<std::ptrdiff_t>(sizeof sample), sizeof sample);
+  return sample;
+}
+
+template <class Sample>
+CUGRAB_HOST_DEVICE void store_sample(std::uint8_t* row, std::ptrdiff_t index, Sample sample) {
+  memcpy(row + index * static_cast<std::ptrdiff_t>(sizeof sample), &sample, sizeof sample);
+}
+
+/// A row in memory, with the calls of `Words`, so that a pixel's code can take either.
+struct RowBytes {
+  std::uint8_t* data;
+
+  template <class Sample>
+  [[nodiscard]] CUGRAB_HOST_DEVICE Sample get(std::ptrdiff_t index) const {
+    return load_sample<Sample>(data, index);
+  }
+
+  template <class Sample>
+  CUGRAB_HOST_DEVICE void put(std::ptrdiff_t index, Sample value) const {
+    store_sample(data, index, value);
+  }
+};
+
+}  // namespace cugrab::detail

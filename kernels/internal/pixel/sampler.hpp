@@ -1,0 +1,81 @@
+#pragma once
+
+#include "pixel/plane.hpp"
+
+// Work in which each output pixel reads wherever it likes. A sampler derives from a `PixelType`,
+// and has
+//
+//     column(x) and row(y)       what depends on only one of the two
+//     pixel(in, column, row)     which returns `Samples`
+//
+// `in` has the members of `Stored`. In a fused kernel it computes the pixels that are asked for.
+namespace cugrab::detail {
+
+/// One pixel's numbers in registers, with the calls of `RowBytes`.
+template <class Value, int count>
+struct Channels {
+  Value of[count];
+
+  template <class Sample>
+  [[nodiscard]] CUGRAB_HOST_DEVICE Sample get(int index) const {
+    return static_cast<Sample>(of[index]);
+  }
+  template <class Sample>
+  CUGRAB_HOST_DEVICE void put(int index, Sample value) {
+    of[index] = value;
+  }
+};
+
+template <class SampleType, int count>
+struct PixelType {
+  using Sample = SampleType;
+  using Samples = Channels<std::conditional_t<std::is_same_v<Sample, float>, float, int>, count>;
+  static constexpr int channels = count;
+  static constexpr int bits = 8 * count * sizeof(Sample);
+};
+
+/// For a sampler that has nothing to work out beforehand.
+template <class Pixel>
+struct PlainSampler : Pixel {
+  static CUGRAB_HOST_DEVICE int column(int x) { return x; }
+  static CUGRAB_HOST_DEVICE int row(int y) { return y; }
+};
+
+/// Two neighbours along one axis, which at a border are the same, and the second one's weight.
+struct Taps {
+  int first;
+  int second;
+  int weight;
+};
+
+/// By rows.
+template <class Samples, int width, int height>
+struct Patch {
+  Samples at[height][width];
+};
+
+/// An image in memory, and the operation's table.
+template <class Pixel>
+struct Stored : Plane {
+  using Samples = typename Pixel::Samples;
+  static constexpr bool is_computed = false;
+
+  const void* table;
+
+  [[nodiscard]] CUGRAB_HOST_DEVICE Samples at(int x, int y) const {
+    Samples samples;
+    CUGRAB_UNROLL
+    for (int c = 0; c < Pixel::channels; ++c) {
+      samples.of[c] = load_sample<typename Pixel::Sample>(row(y), x * Pixel::channels + c);
+    }
+    return samples;
+  }
+
+  [[nodiscard]] CUGRAB_HOST_DEVICE Patch<Samples, 2, 2> corners(const Taps& x,
+                                                                const Taps& y) const {
+    return {{{at(x.first, y.first), at(x.second, y.first)},
+             {at(x.first, y.second), at(x.second, y.second)}}};
+  }
+};
+
+}  // namespace cugrab::detail

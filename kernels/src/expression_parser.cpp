@@ -1,0 +1,239 @@
+#include "cugrab/internal/expression_parser.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <vector>
+
+#include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+constexpr std::size_t max_text_bytes = 1024;
+constexpr int max_nesting = 32;
+
+struct Operator {
+  std::string_view symbol;
+  Code code;
+  int precedence;
+};
+
+/// C's order of precedence. A symbol comes before any that it starts with.
+constexpr std::array<Operator, 17> operators{{
+    {"||", Code::logical_or, 1},
+    {"&&", Code::logical_and, 2},
+    {"|", Code::bit_or, 3},
+    {"&", Code::bit_and, 4},
+    {"==", Code::equal, 5},
+    {"!=", Code::not_equal, 5},
+    {"<<", Code::shift_left, 7},
+    {">>", Code::shift_right, 7},
+    {"<=", Code::less_equal, 6},
+    {">=", Code::greater_equal, 6},
+    {"<", Code::less, 6},
+    {">", Code::greater, 6},
+    {"+", Code::add, 8},
+    {"-", Code::subtract, 8},
+    {"*", Code::multiply, 9},
+    {"/", Code::divide, 9},
+    {"%", Code::remainder, 9},
+}};
+
+struct Word {
+  std::string_view name;
+  Code code;
+};
+
+constexpr std::array<Word, 18> words{{
+    {"v", Code::v},
+    {"x", Code::x},
+    {"y", Code::y},
+    {"c", Code::c},
+    {"max", Code::maximum},
+    {"width", Code::width},
+    {"height", Code::height},
+    {"abs", Code::abs},
+    {"sqrt", Code::sqrt},
+    {"floor", Code::floor},
+    {"ceil", Code::ceil},
+    {"round", Code::round},
+    {"exp", Code::exp},
+    {"log", Code::log},
+    {"min", Code::min},
+    {"max", Code::max},
+    {"pow", Code::pow},
+    {"clamp", Code::clamp},
+}};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : text_(text) {}
+
+  Program parse() {
+    choice();
+    if (take("^")) fail("has ^", "Write a power as pow(a, b).", 1);
+    if (!rest().empty()) fail(surprise(), "An operator or the end belongs there.");
+    return program_;
+  }
+
+ private:
+  void choice() {
+    descend();
+    binary(1);
+    if (take("?")) {
+      choice();
+      expect(":");
+      choice();
+      emit(Code::choose);
+    }
+    --nesting_;
+  }
+
+  void binary(int lowest) {
+    unary();
+    while (true) {
+      const auto* found = std::find_if(operators.begin(), operators.end(), [&](const Operator& op) {
+        return starts_with(rest(), op.symbol);
+      });
+      if (found == operators.end() || found->precedence < lowest) return;
+      at_ += found->symbol.size();
+      binary(found->precedence + 1);
+      emit(found->code);
+    }
+  }
+
+  void unary() {
+    const bool negates = take("-");
+    if (!negates && !take("!")) return operand();
+    descend();
+    unary();
+    --nesting_;
+    emit(negates ? Code::negate : Code::logical_not);
+  }
+
+  void operand() {
+    if (take("(")) {
+      choice();
+      return expect(")");
+    }
+    const char first = rest().empty() ? '\0' : rest().front();
+    if (is_digit(first) || first == '.') return number();
+    if (is_letter(first)) return word();
+    fail(surprise(), "A number, a name or ( belongs there.");
+  }
+
+  void number() {
+    const std::string_view typed = token(true);
+    const std::optional<double> value = parse_real(typed);
+    if (!value || *value > std::numeric_limits<float>::max()) {
+      fail(fmt::format("has '{}'", abridged(typed)), "That is no number.", typed.size());
+    }
+    if (numbers_ == Program::max_numbers) too_much("numbers", Program::max_numbers);
+    program_.numbers[numbers_++] = static_cast<float>(*value);
+    emit(Code::number);
+  }
+
+  void word() {
+    const std::string_view name = token(false);
+    const std::size_t end = at_;
+    const bool is_call = take("(");
+    std::vector<std::string> names;
+    for (const Word& known : words) {
+      if ((operands(known.code) > 0) != is_call) continue;
+      if (known.name == name) return is_call ? call(known) : emit(known.code);
+      names.emplace_back(known.name);
+    }
+    at_ = end;
+    fail(fmt::format("has an unknown {} '{}'", is_call ? "function" : "name", abridged(name)),
+         advice(name, names), name.size());
+  }
+
+  void call(const Word& function) {
+    const int wanted = operands(function.code);
+    for (int given = 1; given <= wanted; ++given) {
+      choice();
+      if (take(given < wanted ? "," : ")")) continue;
+      fail(surprise(), fmt::format("{} takes {} value{} in brackets.", function.name, wanted,
+                                   wanted == 1 ? "" : "s"));
+    }
+    emit(function.code);
+  }
+
+  /// Letters and digits, and in a number also its point and the sign of its exponent.
+  std::string_view token(bool is_number) {
+    const std::size_t begin = at_;
+    const bool is_decimal = is_number && !equal_ignoring_case(rest().substr(0, 2), "0x");
+    for (; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      const bool signs_exponent = is_decimal && (c == '-' || c == '+') &&
+                                  equal_ignoring_case(text_.substr(at_ - 1, 1), "e");
+      if (!is_letter(c) && !is_digit(c) && !signs_exponent && (c != '.' || !is_number)) break;
+    }
+    return text_.substr(begin, at_ - begin);
+  }
+
+  std::string_view rest() {
+    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+    return text_.substr(at_);
+  }
+
+  bool take(std::string_view symbol) {
+    const bool found = starts_with(rest(), symbol);
+    at_ += found ? symbol.size() : 0;
+    return found;
+  }
+
+  void expect(std::string_view symbol) {
+    if (!take(symbol)) fail(surprise(), fmt::format("A {} belongs there.", symbol));
+  }
+
+  void descend() {
+    if (++nesting_ > max_nesting) too_much("levels of nesting", max_nesting);
+  }
+
+  void emit(Code code) {
+    if (program_.length == Program::max_steps) too_much("values and operators", Program::max_steps);
+    depth_ += 1 - operands(code);
+    if (depth_ > Program::max_depth) too_much("values waiting at once", Program::max_depth);
+    program_.steps[program_.length++] = code;
+  }
+
+  std::string surprise() {
+    return rest().empty() ? "ends" : fmt::format("has '{}'", abridged(rest()));
+  }
+
+  [[noreturn]] void fail(std::string_view what, std::string_view fix, std::size_t back = 0) const {
+    throw InputError(
+        fmt::format("the expression {} at character {}. {}", what, at_ - back + 1, fix));
+  }
+
+  [[noreturn]] static void too_much(std::string_view what, int limit) {
+    throw InputError(
+        fmt::format("the expression has more than {} {}. Split it over two stages.", limit, what));
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  Program program_{};
+  int numbers_ = 0;
+  int depth_ = 0;
+  int nesting_ = 0;
+};
+
+}  // namespace
+
+Program parse_expression(std::string_view text) {
+  if (text.size() > max_text_bytes) {
+    throw InputError(fmt::format("the expression is longer than {} characters.", max_text_bytes));
+  }
+  return Parser(text).parse();
+}
+
+}  // namespace cugrab::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "launch.hpp"
+
+// For work that is seldom run by itself, and so is not worth a tuned kernel's time to compile. It
+// has `columns(planes)` and `sample(planes, column, y)`, and a thread does one sample.
+namespace cugrab::detail {
+
+#ifdef __CUDACC__
+template <class Work>
+__global__ void sample_kernel(const Planes planes, const Work work) {
+  const auto column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (column < work.columns(planes)) work.sample(planes, column, static_cast<int>(blockIdx.y));
+}
+#endif
+
+template <class Work>
+struct SampleKernel {
+  static constexpr bool reads_once = false;
+
+  Work work;
+
+  void run_on_cpu(const Planes& planes) const {
+    for (int y = 0; y < planes.out.height; ++y) {
+      for (int column = 0; column < work.columns(planes); ++column) work.sample(planes, column, y);
+    }
+  }
+
+#ifdef __CUDACC__
+  void run_on_gpu(const Job& job) const {
+    constexpr int threads = 256;
+    launch(sample_kernel<Work>, job, dim3(divide_up(work.columns(job), threads), job.out.height),
+           threads, static_cast<const Planes&>(job), work);
+  }
+#endif
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace cugrab::detail {
+
+struct Header {
+  const char* name;
+  const char* text;
+};
+
+/// The operations' arithmetic and the lazy images, as the build found them.
+[[nodiscard]] const std::vector<Header>& fusion_headers();
+
+}  // namespace cugrab::detail

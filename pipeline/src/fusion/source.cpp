@@ -1,0 +1,162 @@
+#include "fusion/source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "cugrab/internal/format_table.hpp"
+#include "fusion/headers.hpp"
+
+namespace cugrab::detail {
+namespace {
+int knob(const char* name, int usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : usual;
+}  // KNOB
+
+/// A stage's place is known to the compiler only as far as this step, which no patch exceeds.
+constexpr int widest_patch = 16;
+
+struct PixelLayout {
+  int sample_bytes;
+  int channels;
+  int planes = 1;
+
+  [[nodiscard]] std::string type() const {
+    const char* whole = sample_bytes == 1 ? "std::uint8_t" : "std::uint16_t";
+    return fmt::format("PixelType<{}, {}>", sample_bytes == 4 ? "float" : whole, channels);
+  }
+  [[nodiscard]] int plane_bytes() const { return sample_bytes * channels / planes; }
+};
+
+PixelLayout layout_of(const Spec& spec) {
+  if (const auto* tensor = std::get_if<TensorSpec>(&spec)) {
+    return {tensor->type == TensorType::f32 ? 4 : 2, tensor->channels,
+            tensor->layout == TensorLayout::nchw ? tensor->channels : 1};
+  }
+  const PixelFormat format = std::get<ImageSpec>(spec).format;
+  return {bits_per_pixel(format) / channels(format) / 8, channels(format)};
+}
+
+bool moves(Role role) { return role == Role::crop || role == Role::flip_x || role == Role::flip_y; }
+
+class Generator {
+ public:
+  Generator(const Flow& flow, const Step& step) : flow_(flow), chain_(step.chain) {}
+
+  KernelSource run() && {
+    choose_patch();
+    choose_tile();
+    source_.name = "fused";
+    if (value(0).role() != Role::map) {
+      const std::string pixel = layout_of(flow_.input_of(chain_.front())).type();
+      body_ += fmt::format("  const Unchanged<{}> unchanged{{}};\n", pixel);
+      then(fmt::format("read<{}, 1>(in, unchanged)", pixel));
+    }
+    for (std::size_t i = 0; i < chain_.size(); ++i) add(i);
+
+    source_.text += fmt::format("#define TILE_RUN {}\nconstexpr int TILE_UNROLL = {};\n",
+                                knob("K_RUN", 4), knob("K_UNROLL", 2));  // KNOB
+    for (const Header& header : fusion_headers()) {
+      source_.text += fmt::format("#include \"{}\"\n", header.name);
+    }
+    source_.text += fmt::format(
+        "using namespace cugrab::detail;\n"
+        "extern \"C\" __global__ void __launch_bounds__(max_fused_threads)\n"
+        "{0}(const Plane in, const Plane out, const int passes{1}) {{\n"
+        "  using Each = Shape<{2}, {3}, {2}>;\n{4}  write<Each, {5}>({6}, out, passes);\n}}\n",
+        source_.name, parameters_, source_.patch.width, source_.patch.height, body_,
+        result().planes, last());
+    return std::move(source_);
+  }
+
+ private:
+  [[nodiscard]] const Value& value(std::size_t i) const { return flow_.values[chain_[i]]; }
+  [[nodiscard]] PixelLayout result() const { return layout_of(flow_.values[chain_.back()].spec); }
+  [[nodiscard]] std::string last() const { return fmt::format("image{}", images_ - 1); }
+
+  [[nodiscard]] std::size_t find(Role role) const {
+    std::size_t i = 0;
+    while (i < chain_.size() && value(i).role() != role) ++i;
+    return i;
+  }
+  [[nodiscard]] bool has(Role role) const { return find(role) < chain_.size(); }
+
+  /// A resampler's neighbours share nothing, so it gets the fewest that fill a word. A window's
+  /// share most of what they read.
+  void choose_patch() {
+    const int bytes = result().plane_bytes();
+    if (has(Role::resample)) {
+      int width = knob("K_GW", 1);
+      while (width * bytes % 4 != 0) width *= 2;
+      source_.patch = {width, knob("K_GH", 1)};
+    } else if (has(Role::window)) {
+      source_.patch = {bytes > 3 ? 4 : knob("K_WW", 8), knob("K_WH", 2)};
+    } else {
+      const int in_bits = bits_per_pixel(flow_.input_of(chain_.front()).format);
+      const bool is_narrow = in_bits <= 10 && bytes <= 2;
+      source_.patch = {bytes > 3 ? 4 : (is_narrow ? widest_patch : 8), 1};
+    }
+  }
+
+  /// Reading a pixel again for each window is cheap, but computing it again is not.
+  void choose_tile() {
+    const std::size_t window = find(Role::window);
+    if (window == chain_.size() || has(Role::resample)) return;
+    bool computes = false;
+    for (std::size_t i = 0; i < chain_.size(); ++i) {
+      if (i > window && moves(value(i).role())) return;
+      computes |= i < window && !moves(value(i).role());
+    }
+    if (!knob("K_TILE", computes)) return;
+    source_.tile_radius = value(window).kernel.fusion.reach;
+    source_.tile_sample_bytes = layout_of(flow_.input_of(chain_[window])).sample_bytes;
+  }
+
+  void add(std::size_t i) {
+    const Prepared& kernel = value(i).kernel;
+    const Fusion& fusion = kernel.fusion;
+    source_.name += "_" + value(i).name;
+    parameters_ += fmt::format(",\n    const Site site{}", i);
+    if (has_constants(fusion)) {
+      parameters_ += fmt::format(", const {} work{}", fusion.type_name(kernel.constants.data()), i);
+    }
+    if (fusion.role == Role::map) {
+      then(fmt::format("{0}<{1}, {2}>({3}, shared_copy<{4}>(work{4}))", i == 0 ? "read" : "mapped",
+                       layout_of(value(i).spec).type(), fusion.reach, i == 0 ? "in" : last(), i));
+    } else if (moves(fusion.role)) {
+      const bool flips_x = fusion.role == Role::flip_x;
+      then(fmt::format("moved<{}, {}, {}>({}, site{})",
+                       (flips_x ? value(i).image().size.width : fusion.part.x) % widest_patch,
+                       flips_x, fusion.role == Role::flip_y, last(), i));
+    } else if (fusion.role == Role::window) {
+      if (source_.tile_radius > 0) {
+        then(fmt::format("tiled<Each, {}>({}, site{}, passes)", source_.tile_radius, last(), i));
+      }
+      then(fmt::format("windowed({0}, work{1}, site{1})", last(), i));
+    } else {
+      then(fmt::format("sampled<{0}>({1}, work{2}, site{2})", fusion.role == Role::resample, last(),
+                       i));
+    }
+  }
+
+  void then(const std::string& image) {
+    body_ += fmt::format("  const auto image{} = {};\n", images_++, image);
+  }
+
+  const Flow& flow_;
+  const std::vector<std::size_t>& chain_;
+  KernelSource source_;
+  std::string parameters_;
+  std::string body_;
+  int images_ = 0;
+};
+
+}  // namespace
+
+bool has_constants(const Fusion& fusion) { return !moves(fusion.role); }
+
+KernelSource generate(const Flow& flow, const Step& step) { return Generator(flow, step).run(); }
+
+}  // namespace cugrab::detail

@@ -1,0 +1,143 @@
+#include "cugrab/graph.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cugrab/internal/text.hpp"
+#include "graph_state.hpp"
+
+namespace cugrab {
+namespace {
+
+using detail::GraphState;
+using detail::Stage;
+
+constexpr std::size_t max_stages = 128;
+constexpr std::size_t max_outputs = 16;
+
+void require_name(std::string_view what, std::string_view name) {
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  if (!name.empty() && name.size() <= 32 && name.find_first_not_of(allowed) == std::string::npos) {
+    return;
+  }
+  throw InputError(fmt::format("'{}' cannot name {}. Use 1 to 32 letters, digits, _ and -.",
+                               detail::abridged(name), what));
+}
+
+auto find_output(const GraphState& graph, std::string_view name) {
+  return std::find_if(graph.outputs.begin(), graph.outputs.end(),
+                      [&](const GraphState::Output& output) { return output.name == name; });
+}
+
+}  // namespace
+
+Graph::Node Graph::Node::append(Stage stage) const {
+  const Stage& before = graph_->stages[index_];
+  const bool changes_layout = std::holds_alternative<TensorLayout>(stage.action);
+  const bool takes_either = std::holds_alternative<Stage::Download>(stage.action);
+  if (std::holds_alternative<Stage::Measure>(before.action)) {
+    throw InputError("nothing can follow statistics. Branch off before them.");
+  }
+  if (before.is_tensor != changes_layout && !takes_either) {
+    throw InputError(changes_layout
+                         ? "layout takes a tensor. Put tensor before it."
+                         : "it takes an image, so it cannot follow tensor. Put it before.");
+  }
+  if (graph_->stages.size() > max_stages) {
+    throw InputError(fmt::format("a pipeline has at most {} stages.", max_stages));
+  }
+  stage.source = index_;
+  stage.is_tensor = before.is_tensor || std::holds_alternative<TensorOptions>(stage.action);
+  graph_->stages.push_back(std::move(stage));
+  return {graph_, graph_->stages.size() - 1};
+}
+
+Graph::Node Graph::Node::add(Takes takes, detail::MakeOperation make) const {
+  return append({0, takes, std::move(make)});
+}
+
+Graph::Node Graph::Node::then(UserKernel kernel) const {
+  require_name("a kernel", kernel.name);
+  const Takes takes = kernel.takes;
+  return append({0, takes, std::move(kernel)});
+}
+
+Graph::Node Graph::Node::converted(Takes takes) const { return append({0, takes}); }
+
+Graph::Node Graph::Node::tensor(const TensorOptions& options) const {
+  return append({0, Takes::picture, options});
+}
+
+Graph::Node Graph::Node::layout(TensorLayout layout) const {
+  return append({0, Takes::anything, layout});
+}
+
+Graph::Node Graph::Node::upload() const { return append({0, Takes::anything, Stage::Upload{}}); }
+
+Graph::Node Graph::Node::download() const {
+  return append({0, Takes::anything, Stage::Download{}});
+}
+
+Graph::Node Graph::Node::with_id(std::string_view id) const {
+  require_name("a stage", id);
+  for (const Stage& stage : graph_->stages) {
+    if (stage.id == id) throw InputError(fmt::format("two stages have the id '{}'.", id));
+  }
+  graph_->stages[index_].id = id;
+  return *this;
+}
+
+void Graph::Node::output(std::string_view name) const {
+  require_name("an output", name);
+  if (find_output(*graph_, name) != graph_->outputs.end()) {
+    throw InputError(fmt::format(
+        "two outputs are named '{}'. Give each its own, as in 'a: gray; b: sobel | stats name=c'.",
+        name));
+  }
+  if (graph_->outputs.size() == max_outputs) {
+    throw InputError(fmt::format("a pipeline has at most {} outputs.", max_outputs));
+  }
+  graph_->outputs.push_back({std::string(name), index_});
+}
+
+void Graph::Node::stats(std::string_view name) const {
+  append({0, Takes::unpacked, Stage::Measure{}}).output(name);
+}
+
+Graph::Graph() : state_(std::make_shared<GraphState>()) {}
+
+Graph::Graph(const Graph& other) : state_(std::make_shared<GraphState>(*other.state_)) {}
+
+Graph& Graph::operator=(const Graph& other) {
+  if (this != &other) *this = Graph(other);
+  return *this;
+}
+
+std::vector<Graph::Output> Graph::outputs() const {
+  std::vector<Output> outputs;
+  for (const auto& [name, index] : state_->outputs) {
+    const Stage& stage = state_->stages[index];
+    const OutputKind kind = stage.is_tensor ? OutputKind::tensor : OutputKind::image;
+    outputs.push_back(
+        {name, std::holds_alternative<Stage::Measure>(stage.action) ? OutputKind::stats : kind});
+  }
+  return outputs;
+}
+
+Graph::Node Graph::remove_output(std::string_view name) {
+  const auto found = find_output(*state_, name);
+  if (found == state_->outputs.end()) {
+    std::vector<std::string> names;
+    for (const GraphState::Output& output : state_->outputs) names.push_back(output.name);
+    throw InputError(fmt::format("the pipeline has no output '{}'. {}", detail::abridged(name),
+                                 detail::advice(name, names)));
+  }
+  Node node(state_, found->stage);
+  state_->outputs.erase(found);
+  return node;
+}
+
+}  // namespace cugrab

@@ -1,0 +1,180 @@
+#include "cugrab/pipeline.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/text.hpp"
+#include "plan/change.hpp"
+#include "run/outputs.hpp"
+#include "run/trace.hpp"
+#include "run/workspace.hpp"
+
+namespace cugrab {
+namespace {
+
+constexpr std::size_t max_depth = 16;
+
+ImageSpec real_spec(const ImageSpec& input, const PipelineOptions& options) {
+  if (options.depth < 1 || options.depth > max_depth) {
+    throw InputError(
+        fmt::format("a pipeline's depth is from 1 to {}, not {}.", max_depth, options.depth));
+  }
+  const PixelFormat format = options.read_as.value_or(input.format);
+  detail::require_same_bits(input.format, format);
+  return {input.size, format};
+}
+
+}  // namespace
+
+struct Pipeline::State {
+  struct Slot {
+    Slot(const State& state, bool profiles)
+        : stream(state.plan.device),
+          results(state.plan.device, state.outputs),
+          workspace(state.plan, profiles, results, stream) {}
+
+    Stream stream;
+    Results results;
+    Lease frame;
+    detail::Workspace workspace;
+  };
+
+  State(const Device& device, const ImageSpec& frame, const Graph& graph,
+        const PipelineOptions& options)
+      : input(frame),
+        plan(detail::make_plan(device, real_spec(frame, options), graph.state(), options)),
+        outputs(detail::describe_outputs(plan.flow)),
+        delivered(device, outputs) {
+    while (slots.size() < options.depth) slots.emplace_back(*this, options.profile);
+  }
+
+  void enqueue(const InputImage& in, Results& out, Slot& slot, Stream& stream) {
+    const detail::TraceRange range("frame");
+    if (in.peek().spec() != input) {
+      throw InputError(
+          fmt::format("this pipeline was planned for a {} image, not {}. Make another.",
+                      to_string(input), to_string(in.peek().spec())));
+    }
+    if (stream.device() != plan.device) {
+      throw InputError(fmt::format("this pipeline was planned for {}, not {}. Use one device.",
+                                   plan.device.info().id, stream.device().info().id));
+    }
+    in.require_usable_on(stream);
+    detail::require_suitable(plan, in.peek(), out);
+    const std::lock_guard lock(constants_mutex);
+    slot.workspace.enqueue(in.in_place(stream), out, stream);
+  }
+
+  Slot& submit(const InputImage& in) {
+    if (in_flight == slots.size()) {
+      throw InputError(fmt::format(
+          "the pipeline has {} frames in flight already. Call next() when is_full().", in_flight));
+    }
+    Slot& slot = slots[(oldest + in_flight) % slots.size()];
+    enqueue(in, slot.results, slot, slot.stream);
+    ++in_flight;
+    return slot;
+  }
+
+  ImageSpec input;
+  detail::PipelinePlan plan;
+  std::mutex constants_mutex;
+  std::vector<OutputInfo> outputs;
+  Results delivered;
+  std::deque<Slot> slots;
+  std::size_t oldest = 0;
+  std::size_t in_flight = 0;
+};
+
+Pipeline::Pipeline(const Device& device, const ImageSpec& input, const Graph& graph,
+                   const PipelineOptions& options)
+    : state_(std::make_unique<State>(device, input, graph, options)) {}
+
+Pipeline::Pipeline(Pipeline&& other) noexcept = default;
+Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
+Pipeline::~Pipeline() = default;
+
+const Device& Pipeline::device() const noexcept { return state_->plan.device; }
+const ImageSpec& Pipeline::input() const noexcept { return state_->input; }
+const std::vector<OutputInfo>& Pipeline::outputs() const noexcept { return state_->outputs; }
+std::size_t Pipeline::in_flight() const noexcept { return state_->in_flight; }
+bool Pipeline::is_full() const noexcept { return in_flight() == state_->slots.size(); }
+bool Pipeline::uploads() const noexcept { return state_->plan.uploads(); }
+const std::vector<std::string>& Pipeline::warnings() const noexcept {
+  return state_->plan.warnings;
+}
+
+void Pipeline::submit(const Lease& frame) { state_->submit(frame).frame = frame; }
+void Pipeline::submit(const InputImage& image) { state_->submit(image); }
+
+Results& Pipeline::next() {
+  if (in_flight() == 0)
+    throw InputError("the pipeline has no frame in flight. Call submit() first.");
+  const detail::TraceRange range("next");
+  State::Slot& slot = state_->slots[state_->oldest];
+  state_->oldest = (state_->oldest + 1) % state_->slots.size();
+  --state_->in_flight;
+  const Lease frame = std::move(slot.frame);
+  slot.stream.synchronize();
+  slot.workspace.rethrow_failure();
+  detail::settle(state_->plan.flow, slot.results);
+  // What the caller has swapped in must not stop the next frame.
+  if (!detail::suits(state_->plan, state_->delivered))
+    state_->delivered = Results(device(), outputs());
+  std::swap(slot.results, state_->delivered);
+  return state_->delivered;
+}
+
+void Pipeline::operator()(const InputImage& in, Results& out, OptionalStream stream) {
+  State::Slot& slot = state_->slots.front();
+  slot.workspace.rethrow_failure();
+  state_->enqueue(in, out, slot, stream ? *stream : slot.stream);
+  if (stream) return;
+  slot.stream.synchronize();
+  slot.workspace.rethrow_failure();
+}
+
+void Pipeline::set(std::string_view id, std::string_view options) {
+  const std::lock_guard lock(state_->constants_mutex);
+  detail::change_options(state_->plan, id, options);
+}
+
+ImageSpec Pipeline::input_of(std::string_view id) const {
+  const std::lock_guard lock(state_->constants_mutex);
+  return state_->plan.flow.input_of(detail::find_stage(state_->plan, id));
+}
+
+void Pipeline::replace(std::string_view id, const Operation& operation) {
+  const std::lock_guard lock(state_->constants_mutex);
+  detail::change_operation(state_->plan, id, operation);
+}
+
+std::vector<StepInfo> Pipeline::steps() const {
+  const std::lock_guard lock(state_->constants_mutex);
+  std::vector<StepInfo> steps = detail::describe_steps(state_->plan);
+  std::vector<double> totals_us(steps.size());
+  std::size_t frames = 0;
+  for (State::Slot& slot : state_->slots) {
+    detail::Profile* profile = slot.workspace.profile();
+    if (profile == nullptr) break;
+    profile->collect();
+    frames += profile->frames();
+    for (std::size_t i = 0; i < steps.size(); ++i) totals_us[i] += profile->span(i).total_us;
+  }
+  for (std::size_t i = 0; i < steps.size() && frames > 0; ++i) {
+    steps[i].time.emplace(totals_us[i] / static_cast<double>(frames));
+  }
+  return steps;
+}
+
+std::string Pipeline::explain() const {
+  const std::lock_guard lock(state_->constants_mutex);
+  return detail::explain(state_->plan, state_->slots.size());
+}
+
+}  // namespace cugrab

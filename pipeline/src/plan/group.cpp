@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <deque>
+
+#include "plan/step.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+/// Computing this many pixels again costs about as much as another launch.
+constexpr double few_pixels = 1 << 21;
+
+double pixels(Size size) { return static_cast<double>(size.width) * size.height; }
+
+/// Stages that read neighbours multiply the code before them. A kernel has at most one of each
+/// rank, in rising order.
+int rank(Role role) {
+  switch (role) {
+    case Role::mend: return 1;
+    case Role::window: return 2;
+    case Role::resample: return 3;
+    default: return 0;
+  }
+}
+
+bool is_fusable(const Value& value) {
+  return value.role() != Role::none && value.role() != Role::copy;
+}
+
+/// Grows a kernel backwards from its result, for as long as that saves more than it repeats.
+class Growth {
+ public:
+  bool admits(const Value& value, bool is_shared) {
+    if (!is_fusable(value) || rank(value.role()) >= lowest_rank_) return false;
+    if (!demand_) return !is_shared;
+    // A resampler computes its source anew for every tap.
+    const double whole = pixels(value.image().size);
+    if (is_shared) return *demand_ <= whole / 4;
+    return *demand_ <= std::max(few_pixels, value.role() == Role::window ? whole / 2 : whole * 2);
+  }
+
+  void add(const Value& value) {
+    const Fusion& fusion = value.kernel.fusion;
+    if (rank(fusion.role) > 0) lowest_rank_ = rank(fusion.role);
+    if (fusion.role != Role::resample) return;
+    demand_ = pixels({fusion.part.width, fusion.part.height}) * fusion.reach * fusion.reach;
+    // Only two taps a side share the pixels around them.
+    if (fusion.reach > 2) lowest_rank_ = 1;
+  }
+
+ private:
+  int lowest_rank_ = 4;
+  std::optional<double> demand_;
+};
+
+class Grouping {
+ public:
+  Grouping(const Flow& flow, bool fuses)
+      : flow_(flow), fuses_(fuses), readers_(flow.values.size()) {
+    for (const Flow::Output& output : flow.outputs) ++readers_[output.value];
+    for (std::size_t i = flow.values.size(); --i > Flow::frame;) {
+      if (readers_[i] > 0) ++readers_[flow.values[i].source];
+    }
+  }
+
+  std::vector<Step> run() && {
+    for (const Flow::Output& output : flow_.outputs) store(output.value);
+    return std::move(steps_);
+  }
+
+ private:
+  void store(std::size_t value) {
+    const auto stores_it = [&](const Step& step) { return step.to() == value; };
+    if (value == Flow::frame || std::any_of(steps_.begin(), steps_.end(), stores_it)) return;
+
+    std::deque<std::size_t> chain = chain_to(value);
+    // A tuned kernel on a view beats compiling one.
+    const auto crops = std::find_if_not(chain.begin(), chain.end() - 1,
+                                        [&](std::size_t link) { return is_crop(link); });
+    if (crops == chain.end() - 1) chain.erase(chain.begin(), crops);
+
+    Step step{Step::Kind::single, {chain.begin(), chain.end()}, flow_.values[chain.front()].source};
+    if (flow_.values[value].user) step.kind = Step::Kind::user;
+    if (chain.size() > 1 || (fuses_ && flow_.values[value].role() == Role::formula)) {
+      step.kind = Step::Kind::fused;
+    }
+    for (; is_view(step.from); step.from = flow_.values[step.from].source) {
+      const Rect& part = flow_.values[step.from].kernel.fusion.part;
+      const Rect inner = step.view.value_or(Rect{0, 0, part.width, part.height});
+      step.view = Rect{part.x + inner.x, part.y + inner.y, inner.width, inner.height};
+    }
+    store(step.from);
+    steps_.push_back(std::move(step));
+  }
+
+  [[nodiscard]] std::deque<std::size_t> chain_to(std::size_t last) const {
+    std::deque<std::size_t> chain{last};
+    if (!fuses_ || !is_fusable(flow_.values[last])) return chain;
+    for (Growth growth; chain.size() < max_chain;) {
+      growth.add(flow_.values[chain.front()]);
+      const std::size_t source = flow_.values[chain.front()].source;
+      const bool is_stored = source == Flow::frame || flow_.output_of(source) != nullptr;
+      if (is_stored || !growth.admits(flow_.values[source], readers_[source] > 1)) break;
+      chain.push_front(source);
+    }
+    return chain;
+  }
+
+  [[nodiscard]] bool is_crop(std::size_t value) const {
+    return flow_.values[value].role() == Role::crop;
+  }
+
+  /// A crop is a view, unless fusing it spares the stage before it some pixels.
+  [[nodiscard]] bool is_view(std::size_t value) const {
+    if (!is_crop(value) || flow_.output_of(value) != nullptr) return false;
+    const std::deque<std::size_t> chain = chain_to(value);
+    return std::all_of(chain.begin(), chain.end(), [&](std::size_t link) { return is_crop(link); });
+  }
+
+  const Flow& flow_;
+  bool fuses_;
+  std::vector<int> readers_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+std::vector<Step> group(const Flow& flow, bool fuses) { return Grouping(flow, fuses).run(); }
+
+}  // namespace cugrab::detail

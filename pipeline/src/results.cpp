@@ -1,0 +1,62 @@
+#include "cugrab/results.hpp"
+
+#include <fmt/format.h>
+
+#include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
+
+namespace cugrab {
+namespace {
+
+template <class Value, class Entries>
+auto& find(Entries& entries, std::string_view kind, std::string_view name) {
+  decltype(std::get_if<Value>(&entries[0].value)) found = nullptr;
+  int matches = 0;
+  for (auto& entry : entries) {
+    auto* value = std::get_if<Value>(&entry.value);
+    if (value == nullptr || (!name.empty() && entry.name != name)) continue;
+    found = value;
+    ++matches;
+  }
+  if (matches == 1) return *found;
+
+  std::vector<std::string> names;
+  for (const auto& entry : entries) {
+    if (std::holds_alternative<Value>(entry.value)) names.push_back(entry.name);
+  }
+  if (names.empty()) throw InputError(fmt::format("the pipeline has no {} output.", kind));
+  throw InputError(fmt::format("the pipeline has no {} output named '{}'. {}", kind,
+                               detail::abridged(name), detail::advice(name, names)));
+}
+
+}  // namespace
+
+Results::Results(const Device& device, const std::vector<OutputInfo>& outputs) {
+  for (const OutputInfo& output : outputs) {
+    if (output.image) {
+      entries_.push_back({output.name, Image(device, *output.image)});
+    } else if (output.tensor) {
+      entries_.push_back({output.name, Tensor(device, *output.tensor)});
+    } else {
+      entries_.push_back({output.name, StatsResult(device)});
+    }
+  }
+}
+
+Image& Results::image(std::string_view name) { return find<Image>(entries_, "image", name); }
+
+const Image& Results::image(std::string_view name) const {
+  return find<Image>(entries_, "image", name);
+}
+
+Tensor& Results::tensor(std::string_view name) { return find<Tensor>(entries_, "tensor", name); }
+
+const Tensor& Results::tensor(std::string_view name) const {
+  return find<Tensor>(entries_, "tensor", name);
+}
+
+ImageStats Results::stats(std::string_view name) const {
+  return find<StatsResult>(entries_, "stats", name).get();
+}
+
+}  // namespace cugrab

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cuda.h>
+
+#include "cugrab/device.hpp"
+#include "cugrab/internal/cuda_call.hpp"
+
+// Before CUDA 12 only the driver can load a kernel at run time, or put one into a graph. Its calls
+// are looked up, since linking it would keep the program from starting without a GPU.
+namespace cugrab::detail {
+
+/// Throws `DeviceError` if the driver lacks it.
+[[nodiscard]] void* driver_symbol(const char* name);
+/// Throws `DeviceError`, naming `operation`, unless `status` is success.
+void check_driver(CUresult status, const char* operation);
+
+template <class Function, class Caller>
+Function* driver_function(const char* name, Caller /*tells call sites apart*/) {
+  static auto* const function = reinterpret_cast<Function*>(driver_symbol(name));
+  return function;
+}
+
+// The first expands the name to the version that cuda.h declares.
+#define CUGRAB_DRIVER(name) CUGRAB_DRIVER_VERSIONED(name)
+#define CUGRAB_DRIVER_VERSIONED(name) driver_function<decltype(name)>(#name, [] {})
+
+/// Makes a GPU current for the driver too, on a thread that may not have used CUDA yet.
+class CurrentContext : CurrentDevice {
+ public:
+  explicit CurrentContext(int ordinal);
+};
+
+}  // namespace cugrab::detail

@@ -1,0 +1,45 @@
+#include "cugrab/graph.hpp"
+#include "cugrab/internal/text.hpp"
+#include "graph_state.hpp"
+#include "text/stage_table.hpp"
+#include "text/syntax.hpp"
+
+namespace cugrab {
+namespace {
+
+using detail::Branch;
+using detail::StageText;
+
+void add_branches(const Graph::Node& root, std::vector<Branch> branches, bool has_others) {
+  has_others |= branches.size() > 1;
+  for (Branch& branch : branches) {
+    // A branch that ends in `stats` is there for them, unless it is the whole pipeline.
+    const bool is_for_stats = has_others && branch.branches.empty() &&
+                              detail::equal_ignoring_case(branch.stages.back().name(), "stats");
+    if (is_for_stats && !branch.name.empty())
+      branch.stages.back().add_option("name=" + branch.name);
+
+    Graph::Node node = root;
+    for (const StageText& stage : branch.stages) node = detail::add_stage(node, stage);
+    if (!branch.branches.empty()) {
+      add_branches(node, std::move(branch.branches), has_others);
+    } else if (!is_for_stats) {
+      const char* usual = root.graph().stages[node.index()].is_tensor ? "tensor" : "image";
+      node.output(branch.name.empty() ? usual : branch.name);
+    }
+  }
+}
+
+}  // namespace
+
+Graph::Graph(std::string_view text) : Graph() {
+  add_branches(input(), detail::parse_branches(text), false);
+}
+
+Graph::Node Graph::Node::then(std::string_view stages) const {
+  Node node = *this;
+  for (const StageText& stage : detail::parse_stages(stages)) node = detail::add_stage(node, stage);
+  return node;
+}
+
+}  // namespace cugrab
