@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "cugrab/error.hpp"
@@ -19,6 +20,11 @@ ImageView view_of(void* base, const Layout& layout, Memory memory) {
 }
 
 }  // namespace
+
+std::uint64_t BufferState::next_serial() noexcept {
+  static std::atomic<std::uint64_t> count{0};
+  return ++count;
+}
 
 BufferState::BufferState(Device device, Memory memory, std::size_t size, Region region,
                          std::shared_ptr<void> origin)

@@ -59,7 +59,7 @@ Plan plan_flatfield(const Device& device, const ImageSpec& in, const ImageView& 
                      to_string(flat.format()) + ", but its input is " + to_string(in.format) + ".");
   }
   Prepared kernel = by_pixel(in.format, [&](auto pixel) {
-    return prepare_gather(Corrector<decltype(pixel)>{{}, max_sample(in.format)}, Role::local);
+    return prepare_gather(Corrector<decltype(pixel)>{{}, max_sample(in.format)}, Role::correct);
   });
   const auto samples =
       static_cast<std::size_t>(in.size.width) * in.size.height * channels(in.format);

@@ -15,7 +15,7 @@ Plan plan_gamma(const ImageSpec& in, double value) {
   const int maximum = max_sample(in.format);
   if (maximum > 255) {
     const Power power{static_cast<float>(1 / value), 1 / static_cast<float>(maximum), maximum};
-    return {in, prepare_samples<std::uint16_t>(power, in.format)};
+    return {in, prepare_samples<std::uint16_t>(power, in.format, Curve::costly)};
   }
   LookUp look_up{};
   for (unsigned sample = 0; sample < 256; ++sample) {

@@ -101,14 +101,14 @@ struct MapKernel {
 };
 
 template <class Map>
-Prepared prepare_map(const Map& map, int repeat = 1) {
+Prepared prepare_map(const Map& map, int repeat = 1, Curve curve = Curve::none) {
   return prepare(MapKernel<Map>{map, repeat},
-                 {Map::reverses ? Role::flip_x : Role::map, name_of<Map>, repeat});
+                 {Map::reverses ? Role::flip_x : Role::map, name_of<Map>, repeat, {}, curve});
 }
 
 template <class In, class Out = In, class Function>
-Prepared prepare_samples(const Function& function, PixelFormat format) {
-  return prepare_map(SampleMap<In, Out, Function>{{}, function}, channels(format));
+Prepared prepare_samples(const Function& function, PixelFormat format, Curve curve = Curve::cheap) {
+  return prepare_map(SampleMap<In, Out, Function>{{}, function}, channels(format), curve);
 }
 
 }  // namespace cugrab::detail

@@ -3,14 +3,25 @@
 #include "launch.hpp"
 
 // For work that is seldom run by itself, and so is not worth a tuned kernel's time to compile. It
-// has `columns(planes)` and `sample(planes, column, y)`, and a thread does one sample.
+// has `columns(planes)` and `sample(planes, column, y)`, and a thread does a few samples of a
+// column.
 namespace cugrab::detail {
 
 #ifdef __CUDACC__
+constexpr int sample_rows = 8;
+
 template <class Work>
 __global__ void sample_kernel(const Planes planes, const Work work) {
+  // Each thread would otherwise make its own copy of an argument that it indexes.
+  __shared__ Work near;
+  if (threadIdx.x == 0) near = work;
+  __syncthreads();
   const auto column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (column < work.columns(planes)) work.sample(planes, column, static_cast<int>(blockIdx.y));
+  if (column >= work.columns(planes)) return;
+  const int top = static_cast<int>(blockIdx.y) * sample_rows;
+#pragma unroll 1
+  for (int y = top; y < min(top + sample_rows, planes.out.height); ++y)
+    near.sample(planes, column, y);
 }
 #endif
 
@@ -29,7 +40,8 @@ struct SampleKernel {
 #ifdef __CUDACC__
   void run_on_gpu(const Job& job) const {
     constexpr int threads = 256;
-    launch(sample_kernel<Work>, job, dim3(divide_up(work.columns(job), threads), job.out.height),
+    launch(sample_kernel<Work>, job,
+           dim3(divide_up(work.columns(job), threads), divide_up(job.out.height, sample_rows)),
            threads, static_cast<const Planes&>(job), work);
   }
 #endif

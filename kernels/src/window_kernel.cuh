@@ -220,7 +220,8 @@ void launch_windows(const Job& job, int maximum, bool odd_top) {
   const int height = job.in.height + (odd_top ? 1 : 0);
   const bool cached = job.reads == Reads::cached;
   const int blocks = divide_up(chunks, cached ? 128 : max_window_threads);
-  const int cached_rows = chunks * height < gpu_filling_chunks ? 4 : 12;
+  const int small_rows = chunks * height < gpu_filling_chunks / 4 ? 2 : 4;
+  const int cached_rows = chunks * height < gpu_filling_chunks ? small_rows : 12;
   const int rows =
       cached ? cached_rows : std::clamp(round_up(divide_up(height, bus_filling_strips), 2), 16, 64);
   launch(window_kernel<Sample, Filter>, job, dim3(blocks, divide_up(height, rows)),

@@ -45,7 +45,7 @@ TEST_F(BadInput, Features) {
 }
 
 TEST_F(BadInput, Pipelines) {
-  expect_bad_input("cugrab grab -c sim -p sobol", {"'sobol'", "sobel, unpack, demosaic"});
+  expect_bad_input("cugrab grab -c sim -p sobol", {"'sobol'", "Did you mean 'sobel'?"});
   expect_bad_input("cugrab grab -c sim -p 'sobel |'", {"empty stage"});
   expect_bad_input("cugrab grab -c sim -p 'sobel norm=l3'", {"norm=l3", "l1 or l2"});
   expect_bad_input("cugrab grab -c sim -p 'gray sobel'", {"Join stages"});

@@ -58,6 +58,7 @@ void expect_right(const RandomPipeline& random, const Device& device,
 
   Stream stream(device);
   for (const std::size_t offset : {4, 1}) {
+    SCOPED_TRACE("at offset " + std::to_string(offset));
     Placed placed(device, options.memory, pixels.size(), pixels.format(), offset, offset * 3);
     copy_bytes(pixels, placed.host());
     Results results(device, pipeline.outputs());

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <list>
+#include <thread>
 
 using cugrab::test::UsbWorld;
 
@@ -267,6 +268,10 @@ int libusb_handle_events_timeout(libusb_context* context, timeval* timeout) {
   const libusb_hotplug_callback_fn on_removal =
       was_removed() ? std::exchange(context->on_removal, nullptr) : nullptr;
   lock.unlock();
+  if (done != nullptr && done->status == LIBUSB_TRANSFER_CANCELLED) {
+    // Aravis 0.8.26 waits for ever if the last one comes just as it begins to wait.
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   if (done != nullptr) done->callback(done);
   if (on_removal != nullptr) {
     on_removal(context, context->watched, LIBUSB_HOTPLUG_EVENT_DEVICE_LEFT, context->removal_data);

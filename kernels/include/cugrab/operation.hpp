@@ -30,15 +30,19 @@ enum class Role {
   none,
   copy,      ///< Changes nothing.
   map,       ///< A `PixelMap`.
-  local,     ///< A sampler that reads only its own pixel.
-  formula,   ///< The same, and worth compiling even by itself.
-  mend,      ///< The same, and now and then its neighbours.
+  correct,   ///< A sampler that will `apply` its table's `Entry` for a pixel to that pixel.
+  formula,   ///< A sampler that reads only its own pixel, and is worth compiling even by itself.
+  mend,      ///< A sampler that reads its own pixel, and now and then the neighbours.
   window,    ///< A `Window`.
   resample,  ///< Any other sampler.
   crop,
   flip_x,
   flip_y,
 };
+
+/// Whether a map is one function of each sample. A costly one takes a sample beyond its depth for
+/// the largest, and so can be looked up in a table.
+enum class Curve { none, cheap, costly };
 
 struct Fusion {
   Role role = Role::none;
@@ -48,6 +52,7 @@ struct Fusion {
   int reach = 0;
   /// What a crop keeps, or where a resampler puts the picture.
   Rect part{};
+  Curve curve = Curve::none;
 };
 
 /// A kernel with its constants.

@@ -25,6 +25,18 @@ struct ToRgb : PixelMap<Reader::bits, 24 * sizeof(typename Reader::Sample)> {
   }
 };
 
+template <class Sum>
+CUGRAB_HOST_DEVICE Sum product(int a, int b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Sum) == 8) {
+    Sum wide = 0;  // The compiler would widen both first, and take three multiplications.
+    asm("mul.wide.s32 %0, %1, %2;" : "=l"(wide) : "r"(a), "r"(b));
+    return wide;
+  }
+#endif
+  return Sum{a} * b;
+}
+
 /// Unless it `mixes`, it leaves out the factors off the diagonal.
 template <class Sample, bool mixes>
 struct Mix : PixelMap<24 * sizeof(Sample), 24 * sizeof(Sample)> {
@@ -40,7 +52,7 @@ struct Mix : PixelMap<24 * sizeof(Sample), 24 * sizeof(Sample)> {
     const Colour c = InterleavedReader<Sample, 3>::colour(in, from);
     const auto mix = [&](int row) {
       const auto term = [&](int column, int sample) {
-        return mixes || column == row ? Sum{factors[3 * row + column]} * sample : 0;
+        return mixes || column == row ? product<Sum>(factors[3 * row + column], sample) : 0;
       };
       const Sum sum =
           term(0, c.red) + term(1, c.green) + term(2, c.blue) + (1 << (fraction_bits - 1));

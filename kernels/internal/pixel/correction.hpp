@@ -13,18 +13,22 @@ struct alignas(8) Correction {
 
 template <class Pixel>
 struct Corrector : PlainSampler<Pixel> {
+  using Entry = Channels<Correction, Pixel::channels>;
+
   int maximum;
 
   template <class In>
   [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, int x, int y) const {
-    const auto* row =
-        static_cast<const Correction*>(in.table) + std::ptrdiff_t{y} * in.width * Pixel::channels;
-    auto samples = in.at(x, y);
+    const auto* row = static_cast<const Entry*>(in.table) + std::ptrdiff_t{y} * in.width;
+    return apply(in.at(x, y), row[x]);
+  }
+
+  template <class Samples>
+  [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry) const {
     CUGRAB_UNROLL
     for (int c = 0; c < Pixel::channels; ++c) {
-      const Correction correction = row[x * Pixel::channels + c];
       const auto sample = static_cast<float>(samples.of[c]);
-      samples.of[c] = round_sample((sample - correction.dark) * correction.gain, maximum);
+      samples.of[c] = round_sample((sample - entry.of[c].dark) * entry.of[c].gain, maximum);
     }
     return samples;
   }

@@ -60,6 +60,7 @@ struct Power {
   CUGRAB_HOST_DEVICE int operator()(int sample) const {
     const float power =
         power_of_two(exponent * binary_log(static_cast<float>(sample) * reciprocal_maximum));
+    if (sample >= maximum) return maximum;
     return sample == 0 ? 0 : round_sample(power * static_cast<float>(maximum), maximum);
   }
 };

@@ -16,7 +16,8 @@ constexpr int warp_lanes = 32;
 CUGRAB_HOST_DEVICE int smaller(int a, int b) { return a < b ? a : b; }
 CUGRAB_HOST_DEVICE int larger(int a, int b) { return a > b ? a : b; }
 CUGRAB_HOST_DEVICE int clamp(int value, int low, int high) {
-  return smaller(larger(value, low), high);
+  return larger(smaller(value, high),
+                low);  // In this order, recent GPUs need one instruction for 0.
 }
 
 template <class To, class From>
@@ -28,8 +29,13 @@ CUGRAB_HOST_DEVICE To same_bits(From from) {
 
 /// To the nearest whole number from 0 to `maximum`.
 CUGRAB_HOST_DEVICE int round_sample(float value, int maximum) {
+#ifdef __CUDA_ARCH__
+  // This conversion saturates by itself, and makes 0 of a NaN.
+  return static_cast<int>(min(__float2uint_rz(value + 0.5F), static_cast<unsigned>(maximum)));
+#else
   const float raised = value > 0 ? value + 0.5F : 0;
   return raised < static_cast<float>(maximum) ? static_cast<int>(raised) : maximum;
+#endif
 }
 
 enum class Border { replicate, mirror };

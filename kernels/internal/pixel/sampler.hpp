@@ -16,9 +16,10 @@ template <class Value, int count>
 struct Channels {
   Value of[count];
 
+  /// It is in the sample's range already, and narrowing it would cost an instruction.
   template <class Sample>
-  [[nodiscard]] CUGRAB_HOST_DEVICE Sample get(int index) const {
-    return static_cast<Sample>(of[index]);
+  [[nodiscard]] CUGRAB_HOST_DEVICE Value get(int index) const {
+    return of[index];
   }
   template <class Sample>
   CUGRAB_HOST_DEVICE void put(int index, Sample value) {

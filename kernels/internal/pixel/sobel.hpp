@@ -20,6 +20,15 @@ struct L1Norm {
   }
 };
 
+CUGRAB_HOST_DEVICE float rough_root(float square) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(square));
+  return square;
+#else
+  return sqrtf(square);
+#endif
+}
+
 /// The Euclidean length, rounded to nearest. A float only proposes the root and integers settle it,
 /// so the result does not depend on how a compiler or a GPU rounds.
 struct L2Norm {
@@ -29,7 +38,7 @@ struct L2Norm {
     const auto b = static_cast<std::uint32_t>(y < maximum ? y : maximum);
     const auto fa = static_cast<float>(a);
     const auto fb = static_cast<float>(b);
-    auto root = static_cast<std::uint32_t>(static_cast<int>(sqrtf(fa * fa + fb * fb)));
+    auto root = static_cast<std::uint32_t>(static_cast<int>(rough_root(fa * fa + fb * fb)));
     // The squares may wrap at 16 bits a sample, but their difference is small and so stays right.
     const auto excess = static_cast<std::int32_t>(a * a + b * b - root * root);
     root += excess > static_cast<std::int32_t>(root) ? 1 : 0;
@@ -40,8 +49,12 @@ struct L2Norm {
 /// The Sobel magnitude of the pixel in the middle of three columns.
 template <class Sample, class Norm>
 CUGRAB_HOST_DEVICE Sample sobel_pixel(Column left, Column middle, Column right, int maximum) {
+#ifdef __CUDA_ARCH__
+  using Gradient = int;
+#else
   // The narrowest type that holds a gradient doubles the CPU's pixels per vector.
   using Gradient = std::conditional_t<sizeof(Sample) == 1, std::int16_t, std::int32_t>;
+#endif
   const auto gx = static_cast<Gradient>((right.above + 2 * right.here + right.below) -
                                         (left.above + 2 * left.here + left.below));
   const auto gy = static_cast<Gradient>(

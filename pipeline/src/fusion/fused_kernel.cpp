@@ -57,7 +57,11 @@ FusedKernel::FusedKernel(int ordinal, KernelSource source, const std::string& bi
 }
 
 std::vector<LaunchShape> FusedKernel::shapes() const {
-  if (source_.tile_radius > 0) return {{32, 8, 2}, {32, 8, 1}, {32, 4, 4}, {32, 4, 2}, {32, 4, 1}};
+  if (source_.has_table) {
+    return {{32, 8, 4}, {32, 8, 1}, {32, 8, 2},  {32, 8, 3},
+            {32, 8, 6}, {32, 8, 8}, {32, 8, 12}, {32, 8, 16}};
+  }
+  if (source_.tile_radius > 0) return {{32, 8, 1}, {32, 8, 2}, {32, 4, 1}, {32, 4, 2}, {32, 4, 4}};
   return {{32, 4, 1}, {32, 8, 1},  {64, 2, 1}, {128, 1, 1}, {256, 1, 1},
           {32, 4, 2}, {128, 1, 2}, {32, 4, 4}, {128, 1, 4}};
 }
@@ -79,12 +83,11 @@ void FusedKernel::enqueue(const Flow& flow, const Step& step, const Job& job) co
     if (has_constants(fusion)) arguments[count++] = &constants[i];
   }
 
-  const Size block{shape.columns * source_.patch.width,
-                   shape.rows * shape.passes * source_.patch.height};
+  const Size block{shape.columns * source_.patch.width, shape.rows * source_.patch.height};
   const auto whole = [](int value) { return static_cast<unsigned>(value); };
   const Launch launch{function_,
                       {whole(divide_up(job.out.width, block.width)),
-                       whole(divide_up(job.out.height, block.height))},
+                       whole(divide_up(job.out.height, block.height * shape.passes))},
                       {whole(shape.columns), whole(shape.rows)},
                       arguments.data(),
                       whole((block.width + tile_margins) *

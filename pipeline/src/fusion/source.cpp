@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "cugrab/internal/format_table.hpp"
 #include "fusion/headers.hpp"
@@ -17,6 +18,8 @@ int knob(const char* name, int usual) {
 
 /// A stage's place is known to the compiler only as far as this step, which no patch exceeds.
 constexpr int widest_patch = 16;
+/// In bits. A deeper table would not fit shared memory.
+constexpr int deepest_table = 12;
 
 struct PixelLayout {
   int sample_bytes;
@@ -47,26 +50,29 @@ class Generator {
 
   KernelSource run() && {
     choose_patch();
-    choose_tile();
+    choose_table();
     source_.name = "fused";
     if (value(0).role() != Role::map) {
       const std::string pixel = layout_of(flow_.input_of(chain_.front())).type();
-      body_ += fmt::format("  const Unchanged<{}> unchanged{{}};\n", pixel);
+      opening_ += fmt::format("  const Unchanged<{}> unchanged{{}};\n", pixel);
       then(fmt::format("read<{}, 1>(in, unchanged)", pixel));
     }
     for (std::size_t i = 0; i < chain_.size(); ++i) add(i);
 
     source_.text += fmt::format("#define TILE_RUN {}\nconstexpr int TILE_UNROLL = {};\n",
-                                knob("K_RUN", 4), knob("K_UNROLL", 2));  // KNOB
+                                knob("K_RUN", 4), knob("K_UNROLL", 1));                  // KNOB
+    source_.text += fmt::format("#define MINB {}\n", knob("K_MINB", resident_blocks_));  // KNOB
     for (const Header& header : fusion_headers()) {
       source_.text += fmt::format("#include \"{}\"\n", header.name);
     }
     source_.text += fmt::format(
         "using namespace cugrab::detail;\n"
-        "extern \"C\" __global__ void __launch_bounds__(max_fused_threads)\n"
+        "extern \"C\" __global__ void __launch_bounds__(max_fused_threads, MINB)\n"
         "{0}(const Plane in, const Plane out, const int passes{1}) {{\n"
-        "  using Each = Shape<{2}, {3}, {2}>;\n{4}  write<Each, {5}>({6}, out, passes);\n}}\n",
-        source_.name, parameters_, source_.patch.width, source_.patch.height, body_,
+        "  using Each = Shape<{2}, {3}, {2}>;\n{4}"
+        "  each_pass<Each>(out, passes, [&](const int2 corner) {{\n"
+        "{5}    write<Each, {6}>({7}, out, corner);\n  }});\n}}\n",
+        source_.name, parameters_, source_.patch.width, source_.patch.height, opening_, body_,
         result().planes, last());
     return std::move(source_);
   }
@@ -83,16 +89,13 @@ class Generator {
   }
   [[nodiscard]] bool has(Role role) const { return find(role) < chain_.size(); }
 
-  /// A resampler's neighbours share nothing, so it gets the fewest that fill a word. A window's
-  /// share most of what they read.
+  /// A resampler's neighbours share nothing, so it gets the fewest that fill a word.
   void choose_patch() {
     const int bytes = result().plane_bytes();
     if (has(Role::resample)) {
-      int width = knob("K_GW", 1);
-      while (width * bytes % 4 != 0) width *= 2;
-      source_.patch = {width, knob("K_GH", 1)};
+      source_.patch = {4 / std::gcd(bytes, 4), 1};
     } else if (has(Role::window)) {
-      source_.patch = {bytes > 3 ? 4 : knob("K_WW", 8), knob("K_WH", 2)};
+      choose_window_patch(find(Role::window));
     } else {
       const int in_bits = bits_per_pixel(flow_.input_of(chain_.front()).format);
       const bool is_narrow = in_bits <= 10 && bytes <= 2;
@@ -100,18 +103,55 @@ class Generator {
     }
   }
 
-  /// Reading a pixel again for each window is cheap, but computing it again is not.
-  void choose_tile() {
-    const std::size_t window = find(Role::window);
-    if (window == chain_.size() || has(Role::resample)) return;
+  /// Windows share most of what they read. Reading a pixel again for the next patch is cheap, but
+  /// computing it again is not, so those pixels go through a tile.
+  void choose_window_patch(std::size_t window) {
     bool computes = false;
+    bool moves_after = false;
     for (std::size_t i = 0; i < chain_.size(); ++i) {
-      if (i > window && moves(value(i).role())) return;
+      moves_after |= i > window && moves(value(i).role());
       computes |= i < window && !moves(value(i).role());
     }
-    if (!knob("K_TILE", computes)) return;
-    source_.tile_radius = value(window).kernel.fusion.reach;
-    source_.tile_sample_bytes = layout_of(flow_.input_of(chain_[window])).sample_bytes;
+    if (!computes) {
+      source_.patch = {result().plane_bytes() > 3 ? 4 : 8, 4};
+      resident_blocks_ = 2;
+    } else if (moves_after) {
+      source_.patch = {4, 2};
+    } else {
+      source_.patch = {4, knob("K_WH", 4)};
+      source_.tile_radius = value(window).kernel.fusion.reach;
+      source_.tile_sample_bytes = layout_of(flow_.input_of(chain_[window])).sample_bytes;
+      resident_blocks_ = 3;  // While one waits for its tile, the others work.
+    }
+  }
+
+  /// The first costly curve, with those that follow it, is worked out once for each level.
+  void choose_table() {
+    if (has(Role::resample) || knob("K_NOTABLE", 0)) return;
+    const auto curve = [&](std::size_t i) { return value(i).kernel.fusion.curve; };
+    for (std::size_t i = 0; i < chain_.size() && !source_.has_table; ++i) {
+      if (curve(i) != Curve::costly || bit_depth(value(i).image().format) > deepest_table) continue;
+      source_.has_table = true;
+      table_begin_ = table_end_ = i;
+      while (table_end_ < chain_.size() && curve(table_end_) != Curve::none) ++table_end_;
+    }
+  }
+
+  void add_map(std::size_t i) {
+    std::string map = fmt::format("map{}", i);
+    opening_ += fmt::format("  const auto& {0} = shared_copy<{1}>(work{1});\n", map, i);
+    if (i >= table_begin_ && i < table_end_) {
+      curve_ =
+          fmt::format("mapped<{}, 1>({}, {})",
+                      PixelLayout{layout_of(value(i).spec).sample_bytes, 1}.type(), curve_, map);
+      if (i + 1 < table_end_) return;
+      opening_ += fmt::format("  const auto& table = tabulated<{}>({});\n",
+                              max_sample(value(table_begin_).image().format) + 1, curve_);
+      map = "table";
+    }
+    then(fmt::format("{}<{}, {}>({}, {})", images_ == 0 ? "read" : "mapped",
+                     layout_of(value(i).spec).type(), value(i).kernel.fusion.reach,
+                     images_ == 0 ? "in" : last(), map));
   }
 
   void add(std::size_t i) {
@@ -123,16 +163,17 @@ class Generator {
       parameters_ += fmt::format(", const {} work{}", fusion.type_name(kernel.constants.data()), i);
     }
     if (fusion.role == Role::map) {
-      then(fmt::format("{0}<{1}, {2}>({3}, shared_copy<{4}>(work{4}))", i == 0 ? "read" : "mapped",
-                       layout_of(value(i).spec).type(), fusion.reach, i == 0 ? "in" : last(), i));
+      add_map(i);
     } else if (moves(fusion.role)) {
       const bool flips_x = fusion.role == Role::flip_x;
       then(fmt::format("moved<{}, {}, {}>({}, site{})",
                        (flips_x ? value(i).image().size.width : fusion.part.x) % widest_patch,
                        flips_x, fusion.role == Role::flip_y, last(), i));
+    } else if (fusion.role == Role::correct) {
+      then(fmt::format("corrected({0}, work{1}, site{1})", last(), i));
     } else if (fusion.role == Role::window) {
       if (source_.tile_radius > 0) {
-        then(fmt::format("tiled<Each, {}>({}, site{}, passes)", source_.tile_radius, last(), i));
+        then(fmt::format("tiled<Each, {}>({}, site{}, corner)", source_.tile_radius, last(), i));
       }
       then(fmt::format("windowed({0}, work{1}, site{1})", last(), i));
     } else {
@@ -142,14 +183,19 @@ class Generator {
   }
 
   void then(const std::string& image) {
-    body_ += fmt::format("  const auto image{} = {};\n", images_++, image);
+    body_ += fmt::format("    const auto image{} = {};\n", images_++, image);
   }
 
   const Flow& flow_;
   const std::vector<std::size_t>& chain_;
   KernelSource source_;
   std::string parameters_;
+  std::string opening_;
   std::string body_;
+  std::string curve_ = "Ramp{}";
+  std::size_t table_begin_ = 0;
+  std::size_t table_end_ = 0;
+  int resident_blocks_ = 0;
   int images_ = 0;
 };
 

@@ -15,6 +15,8 @@ struct KernelSource {
   /// Of the tile that a block keeps in shared memory; 0 without one.
   int tile_radius = 0;
   int tile_sample_bytes = 0;
+  /// Whether each block starts by filling a table, which more passes make up for.
+  bool has_table = false;
 };
 
 [[nodiscard]] bool has_constants(const Fusion& fusion);

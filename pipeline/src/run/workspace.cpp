@@ -84,7 +84,8 @@ void Workspace::locate(const Place& frame, Results& results, Stream& stream) {
     places_[output.value] = {
         stored_plane(buffer.on(stream, Access::write), spec),
         is_staged ? own_memory : buffer.memory(),
-        is_staged && output.downloads ? buffer.state().on_with_download(stream) : nullptr};
+        is_staged && output.downloads ? buffer.state().on_with_download(stream) : nullptr,
+        buffer.state().serial()};
   }
 }
 
@@ -99,12 +100,13 @@ Planes Workspace::planes_of(const Step& step) const {
 
 void Workspace::record_changes(Stream& stream) {
   const auto tied = [](const Binding& b) {
-    return std::tie(b.in, b.in_pitch, b.in_memory, b.out, b.out_pitch, b.revisions);
+    return std::tie(b.in, b.in_pitch, b.in_memory, b.out, b.out_pitch, b.out_serial, b.revisions);
   };
   for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
     const Step& step = plan_.steps[i];
     const auto [in, out, table] = planes_of(step);
-    Binding now{in.data, in.pitch, places_[step.from].memory, out.data, out.pitch};
+    Binding now{in.data,  in.pitch,  places_[step.from].memory,
+                out.data, out.pitch, places_[step.to()].serial};
     for (const std::size_t link : step.chain) now.revisions += plan_.flow.values[link].revision;
     if (tied(now) == tied(recorded_[i]) || uses_copy_engine(plan_.flow, step)) continue;
     replay_->begin(i, step.after);

@@ -31,7 +31,8 @@ class Workspace : Immovable {
   struct Place {
     Plane plane{};
     Memory memory = Memory::device;
-    void* on_host = nullptr;  ///< Where its download goes.
+    void* on_host = nullptr;   ///< Where its download goes.
+    std::uint64_t serial = 0;  ///< Of an output's buffer.
   };
 
   /// All that a step's launch depends on, beside the plan.
@@ -41,6 +42,8 @@ class Workspace : Immovable {
     Memory in_memory{};
     const void* out = nullptr;
     std::ptrdiff_t out_pitch = 0;
+    /// A graph's copies and fills hold on to an allocation, and not only to its address.
+    std::uint64_t out_serial = 0;
     unsigned revisions = 0;
   };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -33,6 +34,8 @@ class BufferState : Immovable {
   [[nodiscard]] Memory memory() const noexcept { return memory_; }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] void* base() const noexcept;
+  /// Tells it from an earlier buffer at the same address.
+  [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
 
   void require_same_device(const Stream& stream) const;
 
@@ -78,6 +81,9 @@ class BufferState : Immovable {
   void wait_for_streams(bool download);
   void forget_closed_streams();
 
+  static std::uint64_t next_serial() noexcept;
+
+  std::uint64_t serial_ = next_serial();
   Device device_;
   std::shared_ptr<void> origin_;
   Memory memory_;

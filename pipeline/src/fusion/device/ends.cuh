@@ -82,7 +82,7 @@ struct Read {
       }
     }
     fill([](std::uint8_t* row) { return RowBytes{row}; },
-         [&](int i) { return larger(smaller(x + i, in.width - 1), 0); });
+         [&](int i) { return clamp(x + i, 0, in.width - 1); });
     return patch;
   }
 };
@@ -92,64 +92,46 @@ __device__ __forceinline__ Read<Pixel, repeat, Map> read(const Plane& in, const 
   return {in, map};
 }
 
-/// A copy in shared memory, for a map that looks its results up. Every thread must call this.
-template <int stage, class Map>
-__device__ __forceinline__ const Map& shared_copy(const Map& map) {
-  if constexpr (Map::holds_table) {
-    __shared__ Map near;
-    for (unsigned i = threadIdx.y * blockDim.x + threadIdx.x;
-         i < sizeof map.table / sizeof *map.table; i += blockDim.x * blockDim.y) {
-      near.table[i] = map.table[i];
-    }
-    __syncthreads();
-    return near;
-  } else {
-    return map;
-  }
-}
-
-/// The block's first column and row, when each thread makes a patch of `S` in each pass.
-template <class S>
-__device__ __forceinline__ int2 block_corner(int passes) {
-  return {static_cast<int>(blockIdx.x * blockDim.x) * S::width,
-          static_cast<int>(blockIdx.y * blockDim.y) * passes * S::height};
+/// Calls `work` with the block's first column and row in each pass. A thread makes a patch of `S`.
+template <class S, class Work>
+__device__ __forceinline__ void each_pass(const Plane& out, int passes, const Work& work) {
+  const int rows = static_cast<int>(blockDim.y) * S::height;
+  const int left = static_cast<int>(blockIdx.x * blockDim.x) * S::width;
+  const int top = static_cast<int>(blockIdx.y) * passes * rows;
+  const int bottom = smaller(top + passes * rows, out.height);
+#pragma unroll 1
+  for (int y = top; y < bottom; y += rows) work(int2{left, y});
 }
 
 /// A warp's lanes lie side by side, and a lane's pixels fill whole words in every plane.
 template <class S, int planes, class Image>
-__device__ __forceinline__ void write(const Image& image, const Plane& out, int passes) {
+__device__ __forceinline__ void write(const Image& image, const Plane& out, int2 corner) {
   using Pixel = typename Image::Pixel;
   constexpr int channels = Pixel::channels / planes;
   constexpr int pixel_bytes = Pixel::bits / 8 / planes;
   constexpr int words = S::width * pixel_bytes / 4;
   __shared__ Stretch<words> stretches[max_fused_threads / warp_lanes];
-  auto& stretch = stretches[(threadIdx.y * blockDim.x + threadIdx.x) / warp_lanes];
 
-  const int2 corner = block_corner<S>(passes);
   const int x = corner.x + static_cast<int>(threadIdx.x) * S::width;
+  const int y = corner.y + static_cast<int>(threadIdx.y) * S::height;
   const int warp_x = x - lane() * S::width;
-  if (warp_x >= out.width) return;
-#pragma unroll 1
-  for (int pass = 0; pass < passes; ++pass) {
-    const int y = corner.y + static_cast<int>(pass * blockDim.y + threadIdx.y) * S::height;
-    if (y >= out.height) return;
-    Words<words> rows[S::height][planes] = {};
-    if (x < out.width) {
-      const auto patch = image.template patch<S>(x, y);
-      each_pixel<S>([&](int i, int j) {
+  if (warp_x >= out.width || y >= out.height) return;
+  Words<words> rows[S::height][planes] = {};
+  if (x < out.width) {
+    const auto patch = image.template patch<S>(x, y);
+    each_pixel<S>([&](int i, int j) {
 #pragma unroll
-        for (int c = 0; c < Pixel::channels; ++c) {
-          rows[j][c / channels].put(i * channels + c % channels,
-                                    patch.at[j][i].template get<typename Pixel::Sample>(c));
-        }
-      });
-    }
-    each_pixel<Shape<planes, S::height>>([&](int plane, int j) {
-      if (j > 0 && y + j >= out.height) return;
-      store_words(out.row(plane * out.height + y + j), warp_x * pixel_bytes,
-                  out.width * pixel_bytes, rows[j][plane], stretch);
+      for (int c = 0; c < Pixel::channels; ++c) {
+        rows[j][c / channels].put(i * channels + c % channels,
+                                  static_cast<typename Pixel::Sample>(patch.at[j][i].of[c]));
+      }
     });
   }
+  each_pixel<Shape<planes, S::height>>([&](int plane, int j) {
+    if (j > 0 && y + j >= out.height) return;
+    store_words(out.row(plane * out.height + y + j), warp_x * pixel_bytes, out.width * pixel_bytes,
+                rows[j][plane], stretches[thread_in_block() / warp_lanes]);
+  });
 }
 
 }  // namespace cugrab::detail

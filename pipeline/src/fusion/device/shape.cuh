@@ -45,6 +45,18 @@ __device__ __forceinline__ void each_pixel(const Work& work) {
   }
 }
 
+__device__ __forceinline__ unsigned thread_in_block() {
+  return threadIdx.y * blockDim.x + threadIdx.x;
+}
+
+/// Shares the numbers below `count` among the block's threads, and waits until all have been done.
+template <class Work>
+__device__ __forceinline__ void each_together(unsigned count, const Work& work) {
+#pragma unroll TILE_UNROLL
+  for (unsigned i = thread_in_block(); i < count; i += blockDim.x * blockDim.y) work(i);
+  __syncthreads();
+}
+
 /// From an address that is a multiple of `alignment`, in the widest loads that allows.
 template <int count, int alignment>
 __device__ __forceinline__ Words<count> load_run(const std::uint8_t* from) {

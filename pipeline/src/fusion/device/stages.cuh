@@ -130,4 +130,44 @@ __device__ __forceinline__ Sampled<resamples, Source, Sampler> sampled(const Sou
   return {source, sampler, site};
 }
 
+/// With a table's entry for each pixel. Those are asked for first, to arrive beside the pixels.
+template <class Source, class Corrector>
+struct Corrected {
+  using Pixel = typename Source::Pixel;
+  using Entry = typename Corrector::Entry;
+
+  Source source;
+  const Corrector& corrector;
+  Site site;
+
+  template <class S>
+  __device__ __forceinline__ PatchOf<Pixel, S> patch(int x, int y) const {
+    using Run = Patch<Entry, S::width, 1>;
+    Run runs[S::height];
+#pragma unroll
+    for (int j = 0; j < S::height; ++j) {
+      const auto* row = static_cast<const Entry*>(site.table) +
+                        std::ptrdiff_t{clamp(y + j, 0, site.height - 1)} * site.width;
+      if (S::step > 1 && x >= 0 && x + S::width <= site.width && misalignment(row + x) == 0) {
+        runs[j] = same_bits<Run>(
+            load_run<sizeof(Run) / 4, chunk_bytes>(reinterpret_cast<const std::uint8_t*>(row + x)));
+      } else {
+#pragma unroll
+        for (int i = 0; i < S::width; ++i) runs[j].at[0][i] = row[clamp(x + i, 0, site.width - 1)];
+      }
+    }
+    auto out = source.template patch<S>(x, y);
+    each_pixel<S>(
+        [&](int i, int j) { out.at[j][i] = corrector.apply(out.at[j][i], runs[j].at[0][i]); });
+    return out;
+  }
+};
+
+template <class Source, class Corrector>
+__device__ __forceinline__ Corrected<Source, Corrector> corrected(const Source& source,
+                                                                  const Corrector& corrector,
+                                                                  const Site& site) {
+  return {source, corrector, site};
+}
+
 }  // namespace cugrab::detail

@@ -83,28 +83,25 @@ class Tile {
   using Pixel = typename Source::Pixel;
 
   /// Every thread must call this.
-  __device__ __forceinline__ Tile(const Source& source, const Site& site, int passes) {
+  __device__ __forceinline__ Tile(const Source& source, const Site& site, int2 corner) {
     extern __shared__ Chunk tile_memory[];
     data_ = reinterpret_cast<std::uint8_t*>(tile_memory);
-    const int2 corner = block_corner<Each>(passes);
     left_ = corner.x - run;
     top_ = corner.y - radius;
 
     constexpr unsigned runs = columns / run + 2;
-    const int rows = smaller(static_cast<int>(blockDim.y) * passes * Each::height + 2 * radius,
-                             site.height - top_);
-#pragma unroll TILE_UNROLL
-    for (unsigned i = threadIdx.y * warp_lanes + threadIdx.x; i < runs * rows;
-         i += blockDim.y * warp_lanes) {
+    const int rows =
+        smaller(static_cast<int>(blockDim.y) * Each::height + 2 * radius, site.height - top_);
+    __syncthreads();  // The last pass may still be reading.
+    each_together(runs * rows, [&](unsigned i) {
       const int x = left_ + static_cast<int>(i % runs) * run;
       const int y = top_ + static_cast<int>(i / runs);
       const auto patch = source.template patch<Shape<run, 1, run>>(x, y);
       Words<run * size / 4> words{};
 #pragma unroll
-      for (int k = 0; k < run; ++k) words.put(k, patch.at[0][k].template get<Sample>(0));
+      for (int k = 0; k < run; ++k) words.put(k, static_cast<Sample>(patch.at[0][k].of[0]));
       *reinterpret_cast<decltype(words)*>(address(x, y)) = words;
-    }
-    __syncthreads();
+    });
   }
 
   template <class S>
@@ -140,8 +137,8 @@ class Tile {
 
 template <class Each, int radius, class Source>
 __device__ __forceinline__ Tile<Each, radius, Source> tiled(const Source& source, const Site& site,
-                                                            int passes) {
-  return {source, site, passes};
+                                                            int2 corner) {
+  return {source, site, corner};
 }
 
 }  // namespace cugrab::detail
