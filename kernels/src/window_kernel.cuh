@@ -69,7 +69,8 @@ class WindowReader {
     constexpr int per_word = samples / chunk_words;
     const int width = image_.width;
     Pending pending{};
-    if (x_ > width + 1) return pending;
+    // A neighbour that ends with the image makes its own border.
+    if (x_ == width || x_ > width + 1) return pending;
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
       const std::uint8_t* row = image_.row(inside<border>(y + i, image_.height));

@@ -56,7 +56,7 @@ struct Mix : PixelMap<24 * sizeof(Sample), 24 * sizeof(Sample)> {
       };
       const Sum sum =
           term(0, c.red) + term(1, c.green) + term(2, c.blue) + (1 << (fraction_bits - 1));
-      return clamp(static_cast<int>(sum >> fraction_bits), 0, sizeof(Sample) == 1 ? 255 : maximum);
+      return saturate(static_cast<int>(sum >> fraction_bits), sizeof(Sample) == 1 ? 255 : maximum);
     };
     put_colour<Sample>(out, to, {mix(0), mix(1), mix(2)});
   }

@@ -58,7 +58,7 @@ struct YuvReader {
     const int u = in.template get<Sample>(chroma) - 128;
     const int v = in.template get<Sample>(chroma + 2) - 128;
     const auto add = [y = luma(in, x)](int part) {
-      return clamp(y + ((part + 32768) >> 16), 0, 255);
+      return saturate(y + ((part + 32768) >> 16), 255);
     };
     return {add(91881 * v), add(-22553 * u - 46802 * v), add(116130 * u)};
   }

@@ -16,8 +16,13 @@ constexpr int warp_lanes = 32;
 CUGRAB_HOST_DEVICE int smaller(int a, int b) { return a < b ? a : b; }
 CUGRAB_HOST_DEVICE int larger(int a, int b) { return a > b ? a : b; }
 CUGRAB_HOST_DEVICE int clamp(int value, int low, int high) {
-  return larger(smaller(value, high),
-                low);  // In this order, recent GPUs need one instruction for 0.
+  return smaller(larger(value, low), high);
+}
+
+/// One instruction on recent GPUs. Never compare the result with `value`: CUDA 13.0 folds that into
+/// the instruction, and then finds them equal for a negative one.
+CUGRAB_HOST_DEVICE int saturate(int value, int maximum) {
+  return larger(smaller(value, maximum), 0);
 }
 
 template <class To, class From>

@@ -23,7 +23,7 @@ struct OneLane {
 
   /// Of a sum that may be out of range on either side.
   [[nodiscard]] CUGRAB_HOST_DEVICE std::uint32_t sixteenth(std::uint32_t sum) const {
-    return static_cast<std::uint32_t>(clamp(static_cast<int>(sum + 8) >> 4, 0, maximum));
+    return static_cast<std::uint32_t>(saturate(static_cast<int>(sum + 8) >> 4, maximum));
   }
 };
 

@@ -113,9 +113,8 @@ std::string compile(const KernelSource& source, int architecture) {
     check(NVRTC(GetProgramLogSize, program, &size));
     std::string log(size, '\0');
     check(NVRTC(GetProgramLog, program, log.data()));
-    throw NoCompiler(fmt::format("NVRTC could not compile {}: {}", source.name,
-                                 std::getenv("K_LOG") ? log :  // KNOB
-                                     log.substr(0, log.find('\n'))));
+    throw NoCompiler(
+        fmt::format("NVRTC could not compile {}: {}", source.name, log.substr(0, log.find('\n'))));
   }
   check(is_exact ? NVRTC(GetCUBINSize, program, &size) : NVRTC(GetPTXSize, program, &size));
   std::string binary(size, '\0');

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "cugrab/internal/format_table.hpp"
@@ -11,10 +10,6 @@
 
 namespace cugrab::detail {
 namespace {
-int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}  // KNOB
 
 /// A stage's place is known to the compiler only as far as this step, which no patch exceeds.
 constexpr int widest_patch = 16;
@@ -59,21 +54,18 @@ class Generator {
     }
     for (std::size_t i = 0; i < chain_.size(); ++i) add(i);
 
-    source_.text += fmt::format("#define TILE_RUN {}\nconstexpr int TILE_UNROLL = {};\n",
-                                knob("K_RUN", 4), knob("K_UNROLL", 1));                  // KNOB
-    source_.text += fmt::format("#define MINB {}\n", knob("K_MINB", resident_blocks_));  // KNOB
     for (const Header& header : fusion_headers()) {
       source_.text += fmt::format("#include \"{}\"\n", header.name);
     }
     source_.text += fmt::format(
         "using namespace cugrab::detail;\n"
-        "extern \"C\" __global__ void __launch_bounds__(max_fused_threads, MINB)\n"
+        "extern \"C\" __global__ void __launch_bounds__(max_fused_threads, {8})\n"
         "{0}(const Plane in, const Plane out, const int passes{1}) {{\n"
         "  using Each = Shape<{2}, {3}, {2}>;\n{4}"
         "  each_pass<Each>(out, passes, [&](const int2 corner) {{\n"
         "{5}    write<Each, {6}>({7}, out, corner);\n  }});\n}}\n",
         source_.name, parameters_, source_.patch.width, source_.patch.height, opening_, body_,
-        result().planes, last());
+        result().planes, last(), resident_blocks_);
     return std::move(source_);
   }
 
@@ -118,7 +110,7 @@ class Generator {
     } else if (moves_after) {
       source_.patch = {4, 2};
     } else {
-      source_.patch = {4, knob("K_WH", 4)};
+      source_.patch = {4, 4};
       source_.tile_radius = value(window).kernel.fusion.reach;
       source_.tile_sample_bytes = layout_of(flow_.input_of(chain_[window])).sample_bytes;
       resident_blocks_ = 3;  // While one waits for its tile, the others work.
@@ -127,7 +119,7 @@ class Generator {
 
   /// The first costly curve, with those that follow it, is worked out once for each level.
   void choose_table() {
-    if (has(Role::resample) || knob("K_NOTABLE", 0)) return;
+    if (has(Role::resample)) return;
     const auto curve = [&](std::size_t i) { return value(i).kernel.fusion.curve; };
     for (std::size_t i = 0; i < chain_.size() && !source_.has_table; ++i) {
       if (curve(i) != Curve::costly || bit_depth(value(i).image().format) > deepest_table) continue;
@@ -195,7 +187,7 @@ class Generator {
   std::string curve_ = "Ramp{}";
   std::size_t table_begin_ = 0;
   std::size_t table_end_ = 0;
-  int resident_blocks_ = 0;
+  int resident_blocks_ = 0;  ///< For which registers are rationed; 0 leaves it to the compiler.
   int images_ = 0;
 };
 

@@ -61,9 +61,6 @@ class Bench {
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       step_.shape = shapes[i];
       const double us = time_us([&] { issue(flow_, step_, {planes, reads, &stream_, "tuning"}); });
-      if (std::getenv("K_LOG"))
-        fmt::print(stderr, "  {} {}x{}x{} {:.1f}\n", reads == Reads::cached ? "dev" : "map",
-                   shapes[i].columns, shapes[i].rows, shapes[i].passes, us);  // KNOB
       if (us < best.us) best = {i, us};
     }
     return best;

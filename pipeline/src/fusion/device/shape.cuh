@@ -52,7 +52,7 @@ __device__ __forceinline__ unsigned thread_in_block() {
 /// Shares the numbers below `count` among the block's threads, and waits until all have been done.
 template <class Work>
 __device__ __forceinline__ void each_together(unsigned count, const Work& work) {
-#pragma unroll TILE_UNROLL
+#pragma unroll 1
   for (unsigned i = thread_in_block(); i < count; i += blockDim.x * blockDim.y) work(i);
   __syncthreads();
 }

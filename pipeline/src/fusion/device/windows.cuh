@@ -124,7 +124,7 @@ class Tile {
   static constexpr int size = sizeof(Sample);
   static constexpr int columns = warp_lanes * Each::width;
   /// What a thread computes at a time, and the margin on either side.
-  static constexpr int run = TILE_RUN;
+  static constexpr int run = tile_margins / 2;
 
   __device__ __forceinline__ std::uint8_t* address(int x, int y) const {
     return data_ + ((y - top_) * (columns + tile_margins) + x - left_) * size;
