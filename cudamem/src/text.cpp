@@ -59,7 +59,7 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 std::optional<double> parse_real(std::string_view text) {
   const std::string terminated(text);
   char* end = nullptr;
-  static const auto neutral = newlocale(LC_ALL_MASK, "C", nullptr);
+  static auto* const neutral = newlocale(LC_ALL_MASK, "C", nullptr);
   const double value = strtod_l(terminated.c_str(), &end, neutral);
   if (text.empty() || end != terminated.c_str() + text.size() || !std::isfinite(value)) return {};
   return value;

@@ -60,9 +60,9 @@ Image RandomPipeline::random_frame() {
 }
 
 RandomPipeline::Stage RandomPipeline::random_geometry(Size size) {
-  if (const int kind = between(0, 3); kind == 0) {
-    return {one_of({"flip axis=x", "flip axis=y"})};
-  } else if (kind == 1) {
+  const int kind = between(0, 3);
+  if (kind == 0) return {one_of({"flip axis=x", "flip axis=y"})};
+  if (kind == 1) {
     const int x = between(0, size.width / 3);
     const int y = between(0, size.height / 3);
     const int width = size.width - x - between(0, size.width / 3);

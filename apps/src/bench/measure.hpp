@@ -61,7 +61,7 @@ double time_us(const Work& work) {
 /// A `Contender::run` that calls `once`, which returns a `Sample`, the given number of times.
 template <class Once>
 auto repeat(Once once) {
-  return [once](int count) mutable {
+  return [once = std::move(once)](int count) mutable {
     std::vector<Sample> samples(static_cast<std::size_t>(count));
     for (Sample& sample : samples) sample = once();
     return samples;

@@ -59,10 +59,11 @@ class Pipelines {
                      fitted(size_, {network, Filter::bilinear, Fit::letterbox}),
                      stream_.native()};
     check_cuda(cudaMemset(job.small, 0, dense_bytes({network, PixelFormat::rgb8})), "cudaMemset");
-    add_timed(name + ", NPP", [npp, job, &tensors, &rig = rigs_.back()]() mutable {
-      job.in = rig.next_frame().data();
-      job.tensor = reinterpret_cast<float*>(tensors.next());
-      check_npp(npp(job));
+    add_timed(name + ", NPP", [npp, job, &tensors, &rig = rigs_.back()] {
+      NppTensorJob turn = job;
+      turn.in = rig.next_frame().data();
+      turn.tensor = reinterpret_cast<float*>(tensors.next());
+      check_npp(npp(turn));
     });
   }
 
@@ -110,7 +111,8 @@ class Pipelines {
   }
 
  private:
-  void add_timed(const std::string& name, const std::function<void()>& enqueue) {
+  template <class Enqueue>
+  void add_timed(const std::string& name, const Enqueue& enqueue) {
     contenders_.push_back(
         {name, repeat([=] { return Sample{timer_.each_us(stream_, launches, enqueue)}; })});
   }

@@ -6,6 +6,7 @@
 // A user's expression, as steps for a machine with a stack. Every step is exact in IEEE floats or
 // is a polynomial of ours, so the devices agree.
 namespace cugrab::detail {
+// NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no std::array.
 
 /// Grouped by how many values each takes off the stack.
 enum class Code : std::uint8_t {
@@ -71,7 +72,7 @@ class Machine {
   static CUGRAB_HOST_DEVICE float real(int whole) { return static_cast<float>(whole); }
   static CUGRAB_HOST_DEVICE int bits(float a) { return round_sample(floorf(a), 1 << 30); }
   static CUGRAB_HOST_DEVICE float shifted(float a, float count, int direction) {
-    const float factor = same_bits<float>((127 + direction * smaller(bits(count), 64)) << 23);
+    const auto factor = same_bits<float>((127 + direction * smaller(bits(count), 64)) << 23);
     return floorf(real(bits(a)) * factor);
   }
   static CUGRAB_HOST_DEVICE float logarithm(float a) { return a > 0 ? binary_log(a) : -1e30F; }
@@ -167,4 +168,5 @@ struct Formula : PlainSampler<Pixel> {
   }
 };
 
+// NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace cugrab::detail

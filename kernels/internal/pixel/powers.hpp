@@ -5,6 +5,7 @@
 // The two devices' own logarithms and powers differ. These polynomials, fitted at Chebyshev's
 // nodes, are good to a few parts in ten million.
 namespace cugrab::detail {
+// NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no std::array.
 
 /// Of a positive number.
 CUGRAB_HOST_DEVICE float binary_log(float x) {
@@ -32,4 +33,5 @@ CUGRAB_HOST_DEVICE float power_of_two(float x) {
   return same_bits<float>(same_bits<unsigned>(sum) + (same_bits<unsigned>(raised) << 23U));
 }
 
+// NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace cugrab::detail

@@ -10,6 +10,7 @@
 //
 // `in` has the members of `Stored`. In a fused kernel it computes the pixels that are asked for.
 namespace cugrab::detail {
+// NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no std::array.
 
 /// One pixel's numbers in registers, with the calls of `RowBytes`.
 template <class Value, int count>
@@ -79,4 +80,5 @@ struct Stored : Plane {
   }
 };
 
+// NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace cugrab::detail

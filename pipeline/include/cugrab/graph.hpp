@@ -85,7 +85,7 @@ class Graph {
                                     std::string, Option>;
 
     template <class Class, class... Options>
-    static detail::MakeOperation maker(Options... options) {
+    static detail::MakeOperation maker(const Options&... options) {
       return [=](const Device& device, const ImageSpec& in) -> Operation {
         return Class(device, in, options...);
       };

@@ -67,7 +67,7 @@ std::vector<LaunchShape> FusedKernel::shapes() const {
 }
 
 void FusedKernel::enqueue(const Flow& flow, const Step& step, const Job& job) const {
-  Planes planes = job;
+  Planes planes{job.in, job.out, nullptr};
   LaunchShape shape = step.shape;
   std::array<Site, max_chain> sites{};
   std::array<Prepared::Constants, max_chain> constants;

@@ -90,8 +90,8 @@ class Generator {
       choose_window_patch(find(Role::window));
     } else {
       const int in_bits = bits_per_pixel(flow_.input_of(chain_.front()).format);
-      const bool is_narrow = in_bits <= 10 && bytes <= 2;
-      source_.patch = {bytes > 3 ? 4 : (is_narrow ? widest_patch : 8), 1};
+      source_.patch = {bytes > 3 ? 4 : 8, 1};
+      if (in_bits <= 10 && bytes <= 2) source_.patch.width = widest_patch;
     }
   }
 

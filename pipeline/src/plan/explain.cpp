@@ -70,6 +70,7 @@ std::vector<StepInfo> describe_steps(const PipelinePlan& plan) {
   std::vector<StepInfo> infos;
   for (const Step& step : plan.steps) {
     std::vector<std::string> stages;
+    stages.reserve(step.chain.size());
     for (const std::size_t link : step.chain) stages.push_back(plan.flow.values[link].name);
     if (step.kind == Step::Kind::download) stages = {"download"};
     infos.push_back({stages, step.after, describe(plan.flow.values[step.to()].spec),

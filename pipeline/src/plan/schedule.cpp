@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <list>
 
 #include "cugrab/internal/backend.hpp"
 #include "plan/plan.hpp"
@@ -42,12 +43,11 @@ class Ordering {
   }
 
   void add_readers(std::size_t value, std::optional<std::size_t> writer, std::size_t stream) {
-    std::vector<Step> readers;
+    std::list<Step> readers;
     std::copy_if(waiting_.begin(), waiting_.end(), std::back_inserter(readers),
                  [&](const Step& step) { return step.from == value; });
-    std::stable_sort(readers.begin(), readers.end(), [&](const Step& a, const Step& b) {
-      return largest_download(a) > largest_download(b);
-    });
+    readers.sort(
+        [&](const Step& a, const Step& b) { return largest_download(a) > largest_download(b); });
     for (Step& step : readers) {
       step.after = writer;
       step.stream = &step == &readers.front() ? stream : branches_++ % max_streams;

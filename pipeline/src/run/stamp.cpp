@@ -22,7 +22,7 @@ Stamp::Stamp(const Device& device) : is_event_(device.is_gpu()), handle_(std::ma
 #endif
 }
 
-void Stamp::record(Stream& stream) {
+void Stamp::record(Stream& stream) const {
   if (is_event_) return stream.device().backend()->record(stream.state()->handle.get(), handle());
   enqueue(stream, [time = static_cast<Time*>(handle())] { *time = Time::clock::now(); });
 }

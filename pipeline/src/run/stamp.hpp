@@ -12,7 +12,7 @@ class Stamp {
  public:
   explicit Stamp(const Device& device);
 
-  void record(Stream& stream);
+  void record(Stream& stream) const;
   /// Once both have been passed.
   [[nodiscard]] double us_since(const Stamp& earlier) const;
   /// On a GPU, the event.
