@@ -25,6 +25,7 @@ add_library(cugrab_commands STATIC
   src/lane.cpp
   src/list.cpp
   src/output_name.cpp
+  src/result_writer.cpp
   src/save_queue.cpp
   src/sink.cpp)
 cugrab_configure(cugrab_commands)
@@ -39,7 +40,7 @@ cugrab_cuda_sources(cugrab_commands
   src/bench/pipeline_suite.cpp
   src/bench/raw_cuda.cpp
   src/bench/start_up_suite.cpp)
-set(udev_file "${PROJECT_SOURCE_DIR}/udev/70-cugrab.rules")
+set(udev_file "${PROJECT_SOURCE_DIR}/packaging/70-cugrab.rules")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${udev_file}")
 file(READ "${udev_file}" udev_rule)
 configure_file(src/doctor/udev_rule.hpp.in generated/udev_rule.hpp @ONLY)
@@ -48,7 +49,7 @@ target_include_directories(cugrab_commands
   PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(cugrab_commands
   PUBLIC cugrab::cugrab cugrab_internal fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::Aravis Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE cugrab_imageio_internal cugrab_pipeline_internal PkgConfig::Aravis Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(cugrab_cli src/main.cpp)
 cugrab_configure(cugrab_cli)
@@ -59,6 +60,8 @@ target_link_libraries(cugrab_cli PRIVATE cugrab_commands CLI11::CLI11)
 function(cugrab_bench_module name)
   add_library(cugrab_bench_${name} MODULE src/bench/${name}_module.cpp)
   cugrab_configure(cugrab_bench_${name})
+  set_target_properties(cugrab_bench_${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cugrab")
   target_include_directories(cugrab_bench_${name} PRIVATE ../cudamem/include)
   target_link_libraries(cugrab_bench_${name} PRIVATE ${ARGN})
   add_dependencies(cugrab_cli cugrab_bench_${name})
@@ -87,6 +90,7 @@ function(cugrab_example name source)
 endfunction()
 
 cugrab_example(edges edges.cpp)
+cugrab_example(inference inference.cpp)
 cugrab_example(pipeline pipeline.cpp)
 if(CUGRAB_HAS_CUDA)
   cugrab_example(own-pool own_pool.cu)

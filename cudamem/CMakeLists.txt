@@ -26,6 +26,7 @@ cugrab_cuda_sources(cugrab_cudamem
   src/cuda_call.cpp
   src/cuda_memory.cpp
   src/upload_kernel.cu)
+target_link_libraries(cugrab_cudamem PRIVATE ${CMAKE_DL_LIBS})
 if(NOT CUGRAB_HAS_CUDA)
   target_sources(cugrab_cudamem PRIVATE src/no_cuda_backend.cpp)
 endif()

@@ -10,11 +10,23 @@ foreach(root "${PROJECT_SOURCE_DIR}/kernels/internal" "${CMAKE_CURRENT_SOURCE_DI
 endforeach()
 configure_file(src/fusion/headers.cpp.in headers.cpp @ONLY)
 
+add_library(cugrab_pipeline_internal INTERFACE)
+target_include_directories(cugrab_pipeline_internal INTERFACE internal)
+
 cugrab_library(pipeline
   "${CMAKE_CURRENT_BINARY_DIR}/headers.cpp"
   src/cache.cpp
+  src/detect/boxes.cpp
+  src/detect/decoders.cpp
+  src/detect/detection.cpp
   src/fusion/source.cpp
   src/graph.cpp
+  src/model/model.cpp
+  src/model/onnx_providers.cpp
+  src/model/onnx_runtime.cpp
+  src/model/onnx_session.cpp
+  src/model/prediction.cpp
+  src/model/runner.cpp
   src/pipeline.cpp
   src/plan/change.cpp
   src/plan/explain.cpp
@@ -44,4 +56,5 @@ target_compile_definitions(cugrab_pipeline PRIVATE
   CUGRAB_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 target_link_libraries(cugrab_pipeline
   PUBLIC cugrab::kernels
-  PRIVATE cugrab::imageio cugrab_imageio_internal cugrab_kernels_internal ${CMAKE_DL_LIBS})
+  PRIVATE cugrab::imageio cugrab_imageio_internal cugrab_kernels_internal cugrab_pipeline_internal
+          ${CMAKE_DL_LIBS})

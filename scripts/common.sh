@@ -6,6 +6,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export CUGRAB_TEST_DATA=${CUGRAB_TEST_DATA:-$root/../shared/data}
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/cugrab
+library_packages=(libcli11-dev libfmt-dev libpng-dev libpugixml-dev libtiff-dev libturbojpeg0-dev
+  libusb-1.0-0-dev libyaml-cpp-dev nlohmann-json3-dev)
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -14,13 +17,22 @@ fail() {
   exit 1
 }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# Runs a command in a network namespace with nothing but loopback, since GigE discovery broadcasts.
+isolated() {
+  local user=()
+  ((EUID == 0)) || user=(--map-root-user)
+  unshare --net "${user[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"
+}
+
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "There is no apt here. Make sure that you have the equivalents of: $*"
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
@@ -28,20 +40,18 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   say "Installing ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
   # One unreachable repository fails the update, though the others are enough.
-  "${as_root[@]}" apt-get update -qq >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq >&2 || true
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}" </dev/null >&2 ||
     fail "Could not install them. As root, run: apt-get install ${missing[*]}"
 }
 
 # Libraries that the user may have from elsewhere are looked for by content, not by package: Aravis
 # built from source, or JetPack's OpenCV, which conflicts with Ubuntu's.
-# Takes any of: opencv, tests.
+# Takes any of: opencv, python, tests.
 install_needs() {
-  local packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libpng-dev
-    libpugixml-dev libtiff-dev libturbojpeg0-dev libusb-1.0-0-dev libyaml-cpp-dev nlohmann-json3-dev)
+  local packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}")
   pkg-config --atleast-version 0.8.20 aravis-0.8 2>/dev/null || packages+=(libaravis-dev)
   if [[ " $* " == *" opencv "* ]] && ! compgen -G '/usr/include/opencv?/opencv2/imgproc.hpp' >/dev/null; then
     packages+=(libopencv-imgproc-dev)
@@ -51,12 +61,51 @@ install_needs() {
     compgen -G '/usr/include/opencv?/opencv2/calib3d.hpp' >/dev/null || packages+=(libopencv-calib3d-dev)
     command -v arv-fake-gv-camera-0.8 >/dev/null || packages+=(aravis-tools)
   fi
+  [[ " $* " != *" python "* ]] || packages+=(python3-dev python3-venv)
   install_packages "${packages[@]}"
+  install_onnxruntime
+}
+
+# The CPU build, into the folder where cugrab looks last. It is optional, so it is tried only once.
+install_onnxruntime() {
+  [[ -z ${CUGRAB_ONNXRUNTIME:-} && ! -e $cache/onnxruntime ]] || return 0
+  python3 -m pip --version &>/dev/null || install_packages python3-pip
+  say "Installing ONNX Runtime into $cache/onnxruntime"
+  python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+    --target "$cache/onnxruntime" onnxruntime 2> >(grep -v "as the 'root' user" >&2) >&2 ||
+    say "That failed, which only leaves inference out. scripts/setup tries again."
+  mkdir -p "$cache/onnxruntime"
+}
+
+# Prints the path of a Python that has the tools to build, test and check the package.
+# PYTHON chooses the one that it is made from.
+python_environment() {
+  local base=${PYTHON:-python3} tools=(mypy~=2.5 nanobind numpy onnx pytest ruff~=0.17.0)
+  local prefix
+  prefix=$cache/python-$("$base" -c 'import platform; print(platform.python_version())')
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "${tools[*]}" ]]; then
+    say "Installing ${tools[*]} into $prefix"
+    "$base" -m venv "$prefix" >&2 && "$prefix/bin/pip" install --quiet "${tools[@]}" >&2 ||
+      fail "pip could not install them."
+    printf '%s' "${tools[*]}" >"$prefix/.packages"
+  fi
+  printf '%s' "$prefix/bin/python"
+}
+
+# Sets the array python_options, with which CMake builds the package where Python is recent enough.
+prepare_python() {
+  python_options=(-DCUGRAB_PYTHON=OFF)
+  if "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
+    python=$(python_environment)
+    python_options=(-DCUGRAB_PYTHON=ON -DPython_EXECUTABLE="$python" -U '_Python_*' -U 'nanobind_*')
+  else
+    say "The Python package is left out: it needs Python 3.10."
+  fi
 }
 
 # Prints the path of an environment of conda-forge packages, which it makes on first use.
 conda_environment() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cugrab/$1
+  local prefix=$cache/$1
   shift
   if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
     command -v micromamba >/dev/null || fail "Install micromamba, which is needed to fetch: $*"

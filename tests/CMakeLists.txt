@@ -15,7 +15,8 @@ add_library(cugrab_test_support STATIC
   support/process.cpp
   support/sabotage.cpp
   support/strict_backend.cpp
-  support/targets.cpp)
+  support/targets.cpp
+  support/tiny_model.cpp)
 cugrab_configure(cugrab_test_support)
 cugrab_cuda_sources(cugrab_test_support support/gpu_kernels.cu)
 target_include_directories(cugrab_test_support INTERFACE .)
@@ -29,7 +30,7 @@ target_link_libraries(cugrab_acquisition_parts
 
 add_library(cugrab_pipeline_parts INTERFACE)
 target_include_directories(cugrab_pipeline_parts INTERFACE ../pipeline/src)
-target_link_libraries(cugrab_pipeline_parts INTERFACE cugrab::pipeline cugrab_kernels_internal)
+target_link_libraries(cugrab_pipeline_parts INTERFACE cugrab::pipeline cugrab_kernels_internal cugrab_pipeline_internal)
 
 function(cugrab_test_program name)
   add_executable(${name} ${ARGN})
@@ -69,6 +70,7 @@ target_sources(cugrab-tests PRIVATE
   apps/features_test.cpp
   apps/field_test.cpp
   apps/grab_test.cpp
+  apps/inference_test.cpp
   apps/parts_test.cpp
   apps/pipeline_test.cpp
   apps/programs_test.cpp
@@ -91,6 +93,9 @@ target_sources(cugrab-tests PRIVATE
   kernels/unpack_test.cpp
   kernels/values_test.cpp
   pipeline/cache_test.cpp
+  pipeline/decoder_test.cpp
+  pipeline/detect_test.cpp
+  pipeline/model_test.cpp
   pipeline/plan_test.cpp
   pipeline/property_test.cpp
   pipeline/random_pipeline.cpp
@@ -99,7 +104,7 @@ target_sources(cugrab-tests PRIVATE
 cugrab_cuda_sources(cugrab-tests cudamem/cuda_interop_test.cpp pipeline/compile_test.cpp)
 target_link_libraries(cugrab-tests
   PRIVATE cugrab_commands cugrab_pipeline_parts PkgConfig::Codecs PNG::PNG "${CUGRAB_OPENCV_CALIB3D}")
-add_dependencies(cugrab-tests cugrab_cli example-edges example-pipeline)
+add_dependencies(cugrab-tests cugrab_cli example-edges example-inference example-pipeline)
 
 cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)
 
@@ -107,6 +112,13 @@ cugrab_test_program(cugrab-allocation-tests acquisition/allocation_test.cpp)
 cugrab_test_program(cugrab-usb-tests usb/usb_camera.cpp usb/usb_port.cpp usb/usb_test.cpp)
 set_target_properties(cugrab-usb-tests PROPERTIES ENABLE_EXPORTS ON)
 target_link_libraries(cugrab-usb-tests PRIVATE cugrab_acquisition_parts PkgConfig::Libusb)
+
+if(CUGRAB_PYTHON)
+  add_test(NAME Python WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+            "${Python_EXECUTABLE}" -m pytest)
+  set_tests_properties(Python PROPERTIES TIMEOUT 600)
+endif()
 
 add_executable(cugrab-soak EXCLUDE_FROM_ALL soak/soak.cpp)
 cugrab_configure(cugrab-soak)

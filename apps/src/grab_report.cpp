@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "console.hpp"
+#include "result_writer.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -48,6 +49,10 @@ std::string summary(const CameraReport& camera, double seconds) {
     text += fmt::format("Stats    {}{} to {}, mean {:.2f}, sharpness {:.1f}, in the last frame\n",
                         name == "stats" ? "" : name + ": ", stats.minimum, stats.maximum,
                         stats.mean, stats.sharpness);
+  }
+  for (const auto& [name, boxes] : camera.boxes) {
+    text += fmt::format("Boxes    {}{} in the last frame\n", name == "boxes" ? "" : name + ": ",
+                        boxes.size());
   }
   for (const StepInfo& step : camera.steps) {
     if (!step.time) continue;
@@ -107,6 +112,8 @@ Json as_json(const CameraReport& camera) {
     if (!result.contains("stats")) result["stats"] = as_json(stats);
     result["stats_by_name"][name] = as_json(stats);
   }
+  if (!camera.boxes.empty()) result["boxes"] = app::as_json(camera.boxes.front().second);
+  if (camera.provider) result["provider"] = std::string(to_string(*camera.provider));
   for (const StepInfo& step : camera.steps) result["steps"].push_back(as_json(step));
   return result;
 }

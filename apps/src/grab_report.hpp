@@ -29,8 +29,10 @@ struct CameraReport {
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
   LatencyHistogram latency;
-  std::vector<std::pair<std::string, ImageStats>> stats;  ///< By name, of the last frame.
-  std::vector<StepInfo> steps;                            ///< With --explain or --profile.
+  std::vector<std::pair<std::string, ImageStats>> stats;        ///< By name, of the last frame.
+  std::vector<std::pair<std::string, std::vector<Box>>> boxes;  ///< Likewise.
+  std::optional<Provider> provider;                             ///< Of the first model.
+  std::vector<StepInfo> steps;                                  ///< With --explain or --profile.
 };
 
 /// What a run of `cugrab grab` has done so far.

@@ -32,16 +32,14 @@ void require_input_safe(std::string_view camera, const OutputName& output) {
 }
 
 /// A frame that is only passed through, and that nobody saves, is not copied.
-void lead_to_sinks(Graph& graph, const std::deque<Sink>& sinks) {
+void lead_to_sinks(Graph& graph, std::deque<Sink>& sinks) {
   for (const Graph::Output& output : graph.outputs()) {
-    const auto sink = std::find_if(sinks.begin(), sinks.end(),
-                                   [&](const Sink& one) { return one.output() == output.name; });
-    if (sink != sinks.end()) {
-      sink->extend(graph, output.kind);
-    } else if (const Graph::Node node = graph.remove_output(output.name); !node.is_input()) {
-      node.output(output.name);
-    }
+    const auto takes_it = [&](const Sink& sink) { return sink.output() == output.name; };
+    if (std::any_of(sinks.begin(), sinks.end(), takes_it)) continue;
+    const Graph::Node node = graph.remove_output(output.name);
+    if (!node.is_input()) node.output(output.name);
   }
+  for (Sink& sink : sinks) sink.extend(graph);
 }
 
 }  // namespace
@@ -95,6 +93,7 @@ void Lane::plan(const ImageSpec& frame) {
   for (const Sink& sink : sinks_) sink.require_writable(*pipeline);
   if (!pipeline_) {
     for (const std::string& warning : pipeline->warnings()) complain("warning: " + warning);
+    for (const std::string& model : pipeline->models()) complain(model);
   }
   last_results_ = nullptr;
   pipeline_ = std::move(pipeline);
@@ -111,7 +110,11 @@ void Lane::allocate(const Device& device) {
     report_.memory = pipeline_->uploads() ? Memory::staged : Memory::mapped;
   }
   report_.buffers = pool_->size();
-  if (pipeline_ && options_.explain) report_.steps = pipeline_->steps();
+  if (!pipeline_) return;
+  for (const StepInfo& step : pipeline_->steps()) {
+    if (options_.explain) report_.steps.push_back(step);
+    if (step.provider && !report_.provider) report_.provider = step.provider;
+  }
 }
 
 std::string Lane::explain() const {
@@ -185,7 +188,10 @@ void Lane::save() {
     if (last_results_ == nullptr) return;
     if (options_.pipeline_options.profile) report_.steps = pipeline_->steps();
     for (const OutputInfo& output : pipeline_->outputs()) {
-      if (output.image || output.tensor) continue;
+      if (output.kind == OutputKind::boxes) {
+        report_.boxes.emplace_back(output.name, last_results_->boxes(output.name));
+      }
+      if (output.kind != OutputKind::stats) continue;
       report_.stats.emplace_back(output.name, last_results_->stats(output.name));
     }
   });

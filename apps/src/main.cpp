@@ -93,7 +93,8 @@ void add_pipeline(CLI::App& command, GrabOptions& options) {
           "-p,--pipeline", options.pipeline,
           "Stages joined by |, with options as name=value: sobel (default), unpack, demosaic,\n"
           "gray, rgb, convert, crop, flip, resize, blur, threshold, flatfield, defects,\n"
-          "balance, matrix, gamma, undistort, map, stats, tensor, layout, upload, download, none.\n"
+          "balance, matrix, gamma, undistort, map, stats, tensor, layout, infer, detect, upload,\n"
+          "download, none.\n"
           "Branches: demosaic | {small: resize width=320 height=240; input: tensor; stats}")
       ->type_name("STAGES");
   command.add_flag("--explain", options.explain,
@@ -119,6 +120,7 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   add_repeatable(
       command, "-o,--output", "[NAME=]FILE",
       "A .png, .pgm, .ppm, .tif, .jpg, .npy or .raw file, or - for bytes on standard output.\n"
+      "A model's results go to .jsonl, a line a frame; an image file gets boxes drawn on it.\n"
       "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
       "Repeat it, with their names, for a pipeline's several outputs",
       options.outputs);

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "cugrab/internal/text.hpp"
+
 namespace cugrab::app {
 namespace {
 
@@ -39,6 +41,11 @@ OutputName::OutputName(std::string_view text, std::size_t camera, std::size_t ca
       rest.remove_prefix(rest.substr(0, 2) == "%%" ? 2 : 1);
     }
   }
+}
+
+bool OutputName::has_extension(std::string_view extension) const {
+  return detail::equal_ignoring_case(std::filesystem::path(path(0)).extension().native(),
+                                     extension);
 }
 
 std::string OutputName::path(std::uint64_t number) const {

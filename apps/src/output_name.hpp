@@ -20,6 +20,8 @@ class OutputName {
   /// With the camera's number in it.
   [[nodiscard]] const std::string& text() const noexcept { return text_; }
 
+  /// In either case.
+  [[nodiscard]] bool has_extension(std::string_view extension) const;
   [[nodiscard]] std::string path(std::uint64_t number) const;
 
  private:

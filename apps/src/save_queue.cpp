@@ -3,56 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "console.hpp"
-#include "cugrab/image_file.hpp"
-#include "cugrab/internal/byte_rows.hpp"
-
 namespace cugrab::app {
-namespace {
 
-std::size_t queue_depth(const OutputInfo& output) {
+SaveQueue::SaveQueue(ResultWriter& writer, const std::function<Result()>& make) : writer_(writer) {
   constexpr std::size_t budget_bytes = std::size_t{256} << 20U;
-  const std::size_t bytes =
-      output.tensor ? output.tensor->size_bytes() : dense_bytes(*output.image);
-  return std::clamp<std::size_t>(budget_bytes / bytes, 2, 32);
-}
-
-bool print_bytes(const Image& image) {
-  const detail::ByteRows rows(image.host());
-  for (std::size_t y = 0; y < rows.count; ++y) {
-    if (!write_result({reinterpret_cast<const char*>(rows.row(y)), rows.bytes})) return false;
+  const std::size_t bytes = size_bytes(free_.emplace_back(Item{make()}).result);
+  while (free_.size() < std::clamp<std::size_t>(budget_bytes / bytes, 2, 32)) {
+    free_.push_back({make()});
   }
-  return flush_result();
-}
-
-bool print_bytes(const Tensor& tensor) {
-  return write_result({static_cast<const char*>(tensor.host()), tensor.spec().size_bytes()}) &&
-         flush_result();
-}
-
-}  // namespace
-
-Result make_result(const Device& device, const OutputInfo& output) {
-  return output.tensor ? Result(Tensor(device, *output.tensor))
-                       : Result(Image(device, *output.image));
-}
-
-bool save_result(const OutputName& name, std::uint64_t number, const Result& result) {
-  if (name.is_standard_output()) {
-    return std::visit([](const auto& held) { return print_bytes(held); }, result);
-  }
-  const auto* image = std::get_if<Image>(&result);
-  image != nullptr ? write_image(name.path(number), image->host())
-                   : write_tensor(name.path(number), std::get<Tensor>(result));
-  return true;
-}
-
-SaveQueue::SaveQueue(OutputName name, const Device& device, const OutputInfo& output)
-    : name_(std::move(name)) {
-  while (free_.size() < queue_depth(output)) free_.push_back({make_result(device, output)});
-  // One writer keeps a pipe in order. Files leave half the cores to acquisition.
+  // Files leave half the cores to acquisition.
   const unsigned count =
-      name_.is_standard_output() ? 1 : std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+      writer.appends() ? 1 : std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
   try {
     while (workers_.size() < count) workers_.emplace_back([this] { work(); });
   } catch (...) {
@@ -114,7 +75,7 @@ void SaveQueue::work() {
     bool written = false;
     std::exception_ptr failure;
     try {
-      written = !broken && save_result(name_, own.front().number, own.front().result);
+      written = !broken && writer_.write(own.front().number, own.front().result);
     } catch (...) {
       failure = std::current_exception();
     }

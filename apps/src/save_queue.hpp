@@ -7,27 +7,18 @@
 #include <list>
 #include <mutex>
 #include <thread>
-#include <variant>
 #include <vector>
 
 #include "cugrab/internal/immovable.hpp"
-#include "cugrab/results.hpp"
-#include "output_name.hpp"
+#include "result_writer.hpp"
 
 namespace cugrab::app {
-
-using Result = std::variant<Image, Tensor>;
-
-[[nodiscard]] Result make_result(const Device& device, const OutputInfo& output);
-
-/// To a file, or to standard output. False if that is a pipe whose reader has gone.
-[[nodiscard]] bool save_result(const OutputName& name, std::uint64_t number, const Result& result);
 
 /// Encodes and writes results on threads of its own, from a fixed set of images.
 class SaveQueue : detail::Immovable {
  public:
-  /// Sets aside results like `output`.
-  SaveQueue(OutputName name, const Device& device, const OutputInfo& output);
+  /// Sets aside results from `make`. The writer must outlive it.
+  SaveQueue(ResultWriter& writer, const std::function<Result()>& make);
   ~SaveQueue();
 
   /// Has `trade` swap a free result for the new one, and queues that. When none is free, either
@@ -53,7 +44,7 @@ class SaveQueue : detail::Immovable {
   void work();
   void join() noexcept;
 
-  OutputName name_;
+  ResultWriter& writer_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Item> free_;  // Items move between lists by splicing.

@@ -15,13 +15,18 @@ namespace cugrab::app {
 /// One `--output`: where one of a pipeline's outputs goes.
 class Sink : detail::Immovable {
  public:
-  Sink(std::string output, OutputName file) : output_(std::move(output)), file_(std::move(file)) {}
+  Sink(Graph::Output output, OutputName file)
+      : output_(std::move(output)), writer_(std::move(file), output_.kind) {}
 
-  [[nodiscard]] const std::string& output() const noexcept { return output_; }
-  [[nodiscard]] const OutputName& file() const noexcept { return file_; }
+  [[nodiscard]] const std::string& output() const noexcept { return output_.name; }
+  [[nodiscard]] const OutputName& file() const noexcept { return writer_.name(); }
+  /// Whether it takes a detector's boxes as outlines on the picture.
+  [[nodiscard]] bool draws() const {
+    return output_.kind == OutputKind::boxes && !writer_.is_text();
+  }
 
   /// Adds what the output needs on its way to the file.
-  void extend(Graph& graph, OutputKind kind) const;
+  void extend(Graph& graph);
   /// Throws `InputError` if the file cannot hold what the pipeline makes.
   void require_writable(const Pipeline& pipeline) const;
   void allocate(const Pipeline& pipeline);
@@ -38,13 +43,13 @@ class Sink : detail::Immovable {
   [[nodiscard]] std::uint64_t unsaved() { return queue_ ? queue_->unsaved() : unsaved_; }
 
  private:
-  [[nodiscard]] bool takes_every_frame() const {
-    return file_.is_numbered() || file_.is_standard_output();
-  }
-  [[nodiscard]] const OutputInfo& info(const Pipeline& pipeline) const;
+  [[nodiscard]] bool takes_every_frame() const { return file().is_numbered() || writer_.appends(); }
+  [[nodiscard]] Result make_result(const Pipeline& pipeline) const;
+  void trade(Results& results, Result& free) const;
 
-  std::string output_;
-  OutputName file_;
+  Graph::Output output_;
+  std::string picture_;  ///< The output that it draws on.
+  ResultWriter writer_;
   std::optional<SaveQueue> queue_;
   std::optional<Result> last_;
   bool has_last_ = false;

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstdint>
@@ -172,8 +173,30 @@ class CudaBackend final : public Backend {
          from.count, cudaMemcpyDefault, as_stream(stream));
   }
 
-  void enqueue(void* /*stream*/, const HostTask& /*task*/) override {
-    throw DeviceError("a CUDA stream cannot run a CPU kernel.");
+  void enqueue(void* stream, const HostTask& task) override {
+    const cudaHostFn_t run = [](void* copy) {
+      const std::unique_ptr<HostTask> own(static_cast<HostTask*>(copy));
+      (*own)();
+    };
+    auto copy = std::make_unique<HostTask>(task);
+    call("cudaLaunchHostFunc", cudaLaunchHostFunc, as_stream(stream), run, copy.get());
+    [[maybe_unused]] const HostTask* left_to_the_stream = copy.release();
+  }
+
+  void wait_for_all(void* stream, void* event) override {
+    // The runtime has no such call, and drivers before CUDA 12.5 have none either.
+    using Record = cudaError_t(void* context, void* event);
+    using Current = cudaError_t(void** context);
+    static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+    static auto* const record_all = reinterpret_cast<Record*>(dlsym(driver, "cuCtxRecordEvent"));
+    static auto* const current = reinterpret_cast<Current*>(dlsym(driver, "cuCtxGetCurrent"));
+    if (record_all == nullptr) return call("cudaDeviceSynchronize", cudaDeviceSynchronize);
+    const CurrentDevice own(ordinal_);
+    record(stream, event);  // Gives this thread the context.
+    void* context = nullptr;
+    check_cuda(current(&context), "cuCtxGetCurrent");
+    check_cuda(record_all(context, event), "cuCtxRecordEvent");
+    wait(stream, event);
   }
 
  private:

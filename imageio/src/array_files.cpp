@@ -5,25 +5,35 @@
 #include <vector>
 
 #include "codecs.hpp"
+#include "cugrab/internal/array_file.hpp"
 #include "cugrab/internal/byte_rows.hpp"
 
 namespace cugrab::detail {
-namespace {
 
 /// Version 1.0: magic, version, the length of a padded Python literal, and that literal.
-void write_npy_header(OutputFile& file, std::string_view type, const std::vector<int>& shape) {
-  constexpr std::size_t header_bytes = 128;
-  constexpr std::array<unsigned char, 10> prefix{
-      0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, header_bytes - 10, 0};
-  std::string description = fmt::format(
-      "{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, fmt::join(shape, ", "));
-  description.resize(header_bytes - prefix.size(), ' ');
+void write_npy_header(OutputFile& file, std::string_view type,
+                      const std::vector<std::int64_t>& shape) {
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t prefix_bytes = 10;
+  std::string description =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type,
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  description.append(alignment - (prefix_bytes + description.size()) % alignment, ' ');
   description.back() = '\n';
+  const std::array<std::uint8_t, prefix_bytes> prefix{
+      0x93,
+      'N',
+      'U',
+      'M',
+      'P',
+      'Y',
+      1,
+      0,
+      static_cast<std::uint8_t>(description.size()),
+      static_cast<std::uint8_t>(description.size() >> 8U)};
   file.write(prefix.data(), prefix.size());
   file.write(description);
 }
-
-}  // namespace
 
 void write_raw(OutputFile& file, const ImageView& image) {
   const ByteRows rows(image);
@@ -33,7 +43,7 @@ void write_raw(OutputFile& file, const ImageView& image) {
 void write_npy(OutputFile& file, const ImageView& image) {
   const int depth = bit_depth(image.format());
   const char* integer = depth == 8 ? "|u1" : "<u2";
-  std::vector<int> shape{image.height(), image.width()};
+  std::vector<std::int64_t> shape{image.height(), image.width()};
   if (channels(image.format()) == 3) shape.push_back(3);
   write_npy_header(file, depth == 32 ? "<f4" : integer, shape);
   write_raw(file, image);

@@ -10,6 +10,7 @@
 
 #include "codecs.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/array_file.hpp"
 #include "cugrab/internal/format_table.hpp"
 
 namespace cugrab {
@@ -140,7 +141,7 @@ void write_image(const fs::path& path, const ImageView& image) {
 void write_tensor(const fs::path& path, const Tensor& tensor) {
   require_writable(path, tensor.spec());
   detail::OutputFile file(path);
-  if (extension_of(path) == ".npy") detail::write_npy_header(file, tensor.spec());
+  if (detail::is_npy(path)) detail::write_npy_header(file, tensor.spec());
   file.write(tensor.host(), tensor.spec().size_bytes());
   file.commit();
 }
@@ -151,12 +152,17 @@ void require_writable(const fs::path& path, PixelFormat format) {
 }
 
 void require_writable(const fs::path& path, const TensorSpec& spec) {
-  if (extension_of(path) != ".npy" && extension_of(path) != ".raw") {
-    throw InputError(
-        fmt::format("cannot write a {} tensor to '{}'. End the name with .npy or .raw.",
-                    to_string(spec), path.string()));
+  detail::require_array_file(path, fmt::format("a {} tensor", to_string(spec)));
+}
+
+bool detail::is_npy(const fs::path& path) { return extension_of(path) == ".npy"; }
+
+void detail::require_array_file(const fs::path& path, std::string_view subject) {
+  if (!is_npy(path) && extension_of(path) != ".raw") {
+    throw InputError(fmt::format("cannot write {} to '{}'. End the name with .npy or .raw.",
+                                 subject, path.string()));
   }
-  detail::OutputFile::require_creatable(path);
+  OutputFile::require_creatable(path);
 }
 
 }  // namespace cugrab

@@ -43,8 +43,9 @@ Rect fitted(Size picture, const ResizeOptions& options) {
   detail::require_valid_size("the image", picture.width, picture.height);
   detail::require_valid_size("the result of resize", frame.width, frame.height);
   if (options.fit == Fit::stretch) return {0, 0, frame.width, frame.height};
-  const double scale = std::min(static_cast<double>(frame.width) / picture.width,
-                                static_cast<double>(frame.height) / picture.height);
+  const double fitting = std::min(static_cast<double>(frame.width) / picture.width,
+                                  static_cast<double>(frame.height) / picture.height);
+  const double scale = options.enlarge ? fitting : std::min(fitting, 1.0);
   const auto scaled = [&](int side) {
     return std::max(1, static_cast<int>(std::lround(side * scale)));
   };

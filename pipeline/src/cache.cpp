@@ -23,17 +23,9 @@ constexpr std::size_t max_entries = 512;
 constexpr std::uintmax_t max_entry_bytes = std::uintmax_t{64} << 20U;
 constexpr std::string_view extension = ".cugrab-cache";
 
-fs::path usual_folder() {
-  const auto under = [](const char* variable, const char* rest) {
-    const char* value = std::getenv(variable);
-    return value != nullptr && *value != '\0' ? fs::path(value) / rest : fs::path();
-  };
-  for (const fs::path& folder :
-       {under("CUGRAB_CACHE", ""), under("XDG_CACHE_HOME", "cugrab/pipelines"),
-        under("HOME", ".cache/cugrab/pipelines")}) {
-    if (!folder.empty()) return folder;
-  }
-  return {};
+fs::path under(const char* variable, const char* rest) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value != '\0' ? fs::path(value) / rest : fs::path();
 }
 
 std::string entry_of(std::string_view key, std::string_view bytes) {
@@ -43,13 +35,25 @@ std::string entry_of(std::string_view key, std::string_view bytes) {
 
 }  // namespace
 
+fs::path user_cache_folder() {
+  const fs::path folder = under("XDG_CACHE_HOME", "cugrab");
+  return folder.empty() ? under("HOME", ".cache/cugrab") : folder;
+}
+
+fs::path usual_cache_folder() {
+  const fs::path chosen = under("CUGRAB_CACHE", "");
+  const fs::path own = user_cache_folder();
+  return !chosen.empty() || own.empty() ? chosen : own / "pipelines";
+}
+
 std::uint64_t fingerprint(std::string_view bytes) {
   std::uint64_t hash = 0xCBF29CE484222325;
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
   return hash;
 }
 
-Cache::Cache(fs::path folder) : folder_(folder.empty() ? usual_folder() : std::move(folder)) {}
+Cache::Cache(fs::path folder)
+    : folder_(folder.empty() ? usual_cache_folder() : std::move(folder)) {}
 
 fs::path Cache::path_of(std::string_view key) const {
   return folder_ / fmt::format("{:016x}{}", fingerprint(key), extension);

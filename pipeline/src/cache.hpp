@@ -8,6 +8,10 @@
 
 namespace cugrab::detail {
 
+// All that cugrab keeps for a user, and where `Cache` is. Empty if the environment names none.
+[[nodiscard]] std::filesystem::path user_cache_folder();
+[[nodiscard]] std::filesystem::path usual_cache_folder();
+
 /// FNV-1a. It tells accidents apart, and is no defence against intent.
 [[nodiscard]] std::uint64_t fingerprint(std::string_view bytes);
 

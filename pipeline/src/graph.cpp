@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "cugrab/internal/input_file.hpp"
 #include "cugrab/internal/text.hpp"
 #include "graph_state.hpp"
+#include "model/session.hpp"
 
 namespace cugrab {
 namespace {
@@ -32,25 +34,45 @@ auto find_output(const GraphState& graph, std::string_view name) {
                       [&](const GraphState::Output& output) { return output.name == name; });
 }
 
+/// Throws `InputError` if the action cannot take what comes before it.
+OutputKind result_kind(const Stage::Action& action, OutputKind before) {
+  if (before == OutputKind::stats) {
+    throw InputError("nothing can follow statistics. Branch off before them.");
+  }
+  if (std::holds_alternative<Stage::Download>(action)) return before;
+  if (before == OutputKind::prediction || before == OutputKind::boxes) {
+    throw InputError("nothing can follow a model. Branch off before it.");
+  }
+  if (std::holds_alternative<TensorLayout>(action)) {
+    if (before == OutputKind::tensor) return before;
+    throw InputError("layout takes a tensor. Put tensor before it.");
+  }
+  const auto* infer = std::get_if<Stage::Infer>(&action);
+  if (infer != nullptr && !infer->detect) return OutputKind::prediction;
+  if (before == OutputKind::tensor) {
+    throw InputError(infer != nullptr
+                         ? "it makes its own tensor. Leave tensor out."
+                         : "it takes an image, so it cannot follow tensor. Put it before.");
+  }
+  if (infer != nullptr) return OutputKind::boxes;
+  if (std::holds_alternative<TensorOptions>(action)) return OutputKind::tensor;
+  return std::holds_alternative<Stage::Measure>(action) ? OutputKind::stats : OutputKind::image;
+}
+
+Stage model_stage(Stage::Infer infer) {
+  const detail::InputFile must_be_readable(infer.model);
+  detail::require_onnx_runtime();
+  return {0, Takes::anything, std::move(infer)};
+}
+
 }  // namespace
 
 Graph::Node Graph::Node::append(Stage stage) const {
-  const Stage& before = graph_->stages[index_];
-  const bool changes_layout = std::holds_alternative<TensorLayout>(stage.action);
-  const bool takes_either = std::holds_alternative<Stage::Download>(stage.action);
-  if (std::holds_alternative<Stage::Measure>(before.action)) {
-    throw InputError("nothing can follow statistics. Branch off before them.");
-  }
-  if (before.is_tensor != changes_layout && !takes_either) {
-    throw InputError(changes_layout
-                         ? "layout takes a tensor. Put tensor before it."
-                         : "it takes an image, so it cannot follow tensor. Put it before.");
-  }
+  stage.kind = result_kind(stage.action, graph_->stages[index_].kind);
   if (graph_->stages.size() > max_stages) {
     throw InputError(fmt::format("a pipeline has at most {} stages.", max_stages));
   }
   stage.source = index_;
-  stage.is_tensor = before.is_tensor || std::holds_alternative<TensorOptions>(stage.action);
   graph_->stages.push_back(std::move(stage));
   return {graph_, graph_->stages.size() - 1};
 }
@@ -74,6 +96,18 @@ Graph::Node Graph::Node::tensor(const TensorOptions& options) const {
 Graph::Node Graph::Node::layout(TensorLayout layout) const {
   return append({0, Takes::anything, layout});
 }
+
+Graph::Node Graph::Node::infer(const std::filesystem::path& model,
+                               const ModelOptions& options) const {
+  return append(model_stage({model, options, std::nullopt}));
+}
+
+Graph::Node Graph::Node::detect(const std::filesystem::path& model, const DetectOptions& options,
+                                const ModelOptions& loading) const {
+  return append(model_stage({model, loading, options}));
+}
+
+Graph::Node Graph::Node::source() const { return {graph_, graph_->stages[index_].source}; }
 
 Graph::Node Graph::Node::upload() const { return append({0, Takes::anything, Stage::Upload{}}); }
 
@@ -119,10 +153,7 @@ Graph& Graph::operator=(const Graph& other) {
 std::vector<Graph::Output> Graph::outputs() const {
   std::vector<Output> outputs;
   for (const auto& [name, index] : state_->outputs) {
-    const Stage& stage = state_->stages[index];
-    const OutputKind kind = stage.is_tensor ? OutputKind::tensor : OutputKind::image;
-    outputs.push_back(
-        {name, std::holds_alternative<Stage::Measure>(stage.action) ? OutputKind::stats : kind});
+    outputs.push_back({name, state_->stages[index].kind});
   }
   return outputs;
 }

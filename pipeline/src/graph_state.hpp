@@ -14,15 +14,20 @@ namespace cugrab::detail {
 /// A node of a `Graph`: conversions to what it `takes`, and then its action.
 struct Stage {
   struct Measure {};
+  struct Infer {
+    std::filesystem::path model;
+    ModelOptions loading;
+    std::optional<DetectOptions> detect;
+  };
   struct Upload {};
   struct Download {};
   using Action = std::variant<std::monostate, MakeOperation, UserKernel, TensorOptions,
-                              TensorLayout, Measure, Upload, Download>;
+                              TensorLayout, Measure, Infer, Upload, Download>;
 
   std::size_t source = 0;
   Takes takes = Takes::anything;
   Action action{};
-  bool is_tensor = false;
+  OutputKind kind = OutputKind::image;
   std::string id{};
   std::optional<StageText> text{};
 };

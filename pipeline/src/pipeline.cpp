@@ -109,6 +109,8 @@ const std::vector<std::string>& Pipeline::warnings() const noexcept {
   return state_->plan.warnings;
 }
 
+std::vector<std::string> Pipeline::models() const { return detail::describe_models(state_->plan); }
+
 void Pipeline::submit(const Lease& frame) { state_->submit(frame).frame = frame; }
 void Pipeline::submit(const InputImage& image) { state_->submit(image); }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "cugrab/error.hpp"
+#include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab {
@@ -31,12 +34,19 @@ auto& find(Entries& entries, std::string_view kind, std::string_view name) {
 
 }  // namespace
 
+std::string_view to_string(OutputKind kind) {
+  constexpr std::array names{"image", "tensor", "stats", "prediction", "boxes"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 Results::Results(const Device& device, const std::vector<OutputInfo>& outputs) {
   for (const OutputInfo& output : outputs) {
     if (output.image) {
       entries_.push_back({output.name, Image(device, *output.image)});
     } else if (output.tensor) {
       entries_.push_back({output.name, Tensor(device, *output.tensor)});
+    } else if (!output.arrays.empty()) {
+      entries_.push_back({output.name, Prediction(device, output.arrays)});
     } else {
       entries_.push_back({output.name, StatsResult(device)});
     }
@@ -57,6 +67,18 @@ const Tensor& Results::tensor(std::string_view name) const {
 
 ImageStats Results::stats(std::string_view name) const {
   return find<StatsResult>(entries_, "stats", name).get();
+}
+
+Prediction& Results::prediction(std::string_view name) {
+  return find<Prediction>(entries_, "model", name);
+}
+
+const Prediction& Results::prediction(std::string_view name) const {
+  return find<Prediction>(entries_, "model", name);
+}
+
+std::vector<Box> Results::boxes(std::string_view name) const {
+  return detail::boxes_in_frame(prediction(name));
 }
 
 }  // namespace cugrab

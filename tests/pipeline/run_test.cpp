@@ -176,7 +176,7 @@ TEST(Pipeline, MisuseIsRefusedAndChangesNothing) {
   EXPECT_TRUE(refuses([&] { pipeline.set("lsat", "expr=v"); }, {"'last'"}));
   EXPECT_TRUE(refuses([&] { pipeline.set("last", "expr=v-2"); }, {"another plan"}));
   EXPECT_TRUE(refuses([&] { pipeline.set("resize", "width=9"); }, {"another plan"}));
-  Results others(cpu, {{"image", mono}});
+  Results others(cpu, {{"image", OutputKind::image, mono}});
   EXPECT_TRUE(refuses([&] { pipeline(frame, others); }, {"outputs()"}));
   while (!pipeline.is_full()) pipeline.submit(frame);
   EXPECT_TRUE(refuses([&] { pipeline.submit(frame); }, {"2 frames in flight"}));

@@ -11,7 +11,7 @@ template <class Function>
 Function* load(const char* file, const char* symbol) {
   std::error_code ignored;
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  void* module = dlopen((program.parent_path() / "../lib" / file).c_str(), RTLD_NOW);
+  void* module = dlopen((program.parent_path() / "../lib/cugrab" / file).c_str(), RTLD_NOW);
   return module != nullptr ? reinterpret_cast<Function*>(dlsym(module, symbol)) : nullptr;
 }
 

@@ -17,6 +17,8 @@ struct ResizeOptions {
   Filter filter = Filter::bilinear;
   Fit fit = Fit::stretch;
   int fill = 0;  ///< Every sample around the picture.
+  /// Without it, a picture that keeps its shape and fits already stays as large as it is.
+  bool enlarge = true;
 };
 
 /// Where the picture lies in the result.

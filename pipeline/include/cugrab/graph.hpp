@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "cugrab/boxes.hpp"
+#include "cugrab/model.hpp"
 #include "cugrab/operation.hpp"
+#include "cugrab/results.hpp"
 #include "cugrab/to_tensor.hpp"
 
 namespace cugrab {
@@ -35,8 +40,6 @@ struct UserKernel {
   bool replayable = true;
 };
 
-enum class OutputKind { image, tensor, stats };
-
 /// What a `Pipeline` is to do: stages that branch from one frame to named outputs. It knows no
 /// device, size or format, so one graph serves many pipelines. Use it on one thread at a time.
 class Graph {
@@ -52,12 +55,21 @@ class Graph {
     }
     /// Adds stages in the text form, without branches.
     [[nodiscard]] Node then(std::string_view stages) const;
+    /// Adds one stage of the text form, with values that need no quoting.
+    [[nodiscard]] Node then(std::string_view stage,
+                            const std::map<std::string, std::string>& options) const;
     [[nodiscard]] Node then(UserKernel kernel) const;
 
     /// Adds the conversions, if any, that make the image so.
     [[nodiscard]] Node converted(Takes takes) const;
     [[nodiscard]] Node tensor(const TensorOptions& options = {}) const;
     [[nodiscard]] Node layout(TensorLayout layout) const;
+    /// A model's raw outputs. An image is first stretched to the model's size, from 0 to 1.
+    [[nodiscard]] Node infer(const std::filesystem::path& model,
+                             const ModelOptions& options = {}) const;
+    /// A detector's boxes, from an image that is prepared as the model needs.
+    [[nodiscard]] Node detect(const std::filesystem::path& model, const DetectOptions& options = {},
+                              const ModelOptions& loading = {}) const;
     /// Of the frame: has it copied to the GPU first, however it would be read most quickly.
     [[nodiscard]] Node upload() const;
     /// Of an output: has it sent to the host as soon as it is ready, and not when `host()` asks.
@@ -72,6 +84,8 @@ class Graph {
 
     /// Whether this is the frame as it came.
     [[nodiscard]] bool is_input() const noexcept { return index_ == 0; }
+    /// The node that this one reads.
+    [[nodiscard]] Node source() const;
 
     // Internal.
     Node(std::shared_ptr<detail::GraphState> graph, std::size_t index)

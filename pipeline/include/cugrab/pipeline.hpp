@@ -32,7 +32,7 @@ struct PipelineOptions {
   std::filesystem::path cache{};
 };
 
-/// A kernel, an upload or a download.
+/// A kernel, a model, an upload or a download.
 struct StepInfo {
   /// Several if they are fused.
   std::vector<std::string> stages;
@@ -41,11 +41,12 @@ struct StepInfo {
   std::size_t bytes_moved = 0;       ///< Read and written; of a resampler, an estimate.
   /// With `PipelineOptions::profile`, the mean over the frames so far.
   std::optional<std::chrono::duration<double, std::micro>> time{};
+  std::optional<Provider> provider{};  ///< Of a model.
 };
 
 /// A `Graph`, planned for a device and for frames of one size and format. Everything is checked,
-/// compiled, measured and allocated when it is made, and frames then allocate nothing. Its results
-/// are those of the separate operations.
+/// compiled, measured and allocated when it is made, and frames then allocate nothing, except in a
+/// model. Its results are those of the separate operations.
 ///
 /// Use it on one thread at a time, except that any may call `set`. Destroying it waits for its
 /// work.
@@ -98,6 +99,8 @@ class Pipeline {
   [[nodiscard]] std::string explain() const;
   /// Whether a frame is copied to the GPU before it is read.
   [[nodiscard]] bool uploads() const noexcept;
+  /// Each model's `description()`.
+  [[nodiscard]] std::vector<std::string> models() const;
   /// What keeps it from its full speed or a quick start, such as a missing NVRTC.
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept;
 

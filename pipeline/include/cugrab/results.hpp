@@ -6,21 +6,29 @@
 #include <variant>
 #include <vector>
 
+#include "cugrab/boxes.hpp"
 #include "cugrab/image.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/tensor.hpp"
 
 namespace cugrab {
 
-/// One of a pipeline's outputs. Statistics have neither an image nor a tensor.
+enum class OutputKind { image, tensor, stats, prediction, boxes };
+
+/// Such as "image", which is also such an output's name unless it is given one.
+[[nodiscard]] std::string_view to_string(OutputKind kind);
+
+/// One of a pipeline's outputs.
 struct OutputInfo {
   std::string name;
+  OutputKind kind = OutputKind::image;
   std::optional<ImageSpec> image{};
   std::optional<TensorSpec> tensor{};
+  std::vector<ArraySpec> arrays{};  ///< Of a prediction, and of the one that boxes come from.
 };
 
 /// One frame's outputs, each with a `Buffer`'s rules for ordering, threads and lifetime. To keep an
-/// image or a tensor, swap it for another of the same kind in `Memory::automatic`.
+/// image, a tensor or a prediction, swap it for another of the same kind in `Memory::automatic`.
 ///
 /// The name may be left out where only one output is of that kind. A wrong one throws `InputError`.
 class Results {
@@ -34,11 +42,16 @@ class Results {
   [[nodiscard]] const Tensor& tensor(std::string_view name = {}) const;
   /// Waits for them.
   [[nodiscard]] ImageStats stats(std::string_view name = {}) const;
+  /// Of an `infer` or a `detect` stage.
+  [[nodiscard]] Prediction& prediction(std::string_view name = {});
+  [[nodiscard]] const Prediction& prediction(std::string_view name = {}) const;
+  /// Waits for a `detect` stage, and decodes its boxes: the best first, in the frame's pixels.
+  [[nodiscard]] std::vector<Box> boxes(std::string_view name = {}) const;
 
   // Internal.
   struct Entry {
     std::string name;
-    std::variant<Image, Tensor, StatsResult> value;
+    std::variant<Image, Tensor, StatsResult, Prediction> value;
   };
   [[nodiscard]] std::vector<Entry>& entries() noexcept { return entries_; }
 

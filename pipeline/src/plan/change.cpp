@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "cugrab/internal/text.hpp"
 #include "text/stage_table.hpp"
@@ -18,8 +19,9 @@ namespace {
 /// Whether the two differ only in the numbers that travel with a launch.
 bool is_same_code(const Prepared& a, const Prepared& b) {
   const Role role = a.fusion.role;
-  if (a.enqueue != b.enqueue || role != b.fusion.role || a.table || role == Role::crop)
-    return false;
+  const auto place = [](const Rect& r) { return std::tie(r.x, r.y, r.width, r.height); };
+  if (a.enqueue != b.enqueue || role != b.fusion.role || a.table) return false;
+  if (place(a.fusion.part) != place(b.fusion.part)) return false;
   return role != Role::formula ||
          a.fusion.type_name(a.constants.data()) == b.fusion.type_name(b.constants.data());
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/runner.hpp"
 #include "plan/plan.hpp"
 
 namespace cugrab::detail {
@@ -75,8 +76,18 @@ std::vector<StepInfo> describe_steps(const PipelinePlan& plan) {
     if (step.kind == Step::Kind::download) stages = {"download"};
     infos.push_back({stages, step.after, describe(plan.flow.values[step.to()].spec),
                      bytes_moved(plan.flow, step)});
+    if (step.kind != Step::Kind::model) continue;
+    infos.back().provider = plan.flow.values[step.to()].model->provider();
   }
   return infos;
+}
+
+std::vector<std::string> describe_models(const PipelinePlan& plan) {
+  std::vector<std::string> descriptions;
+  for (const Value& value : plan.flow.values) {
+    if (value.model) descriptions.push_back(value.model->description());
+  }
+  return descriptions;
 }
 
 std::string explain(const PipelinePlan& plan, std::size_t depth) {
@@ -109,6 +120,8 @@ std::string explain(const PipelinePlan& plan, std::size_t depth) {
       describe(flow.values[Flow::frame].spec), plan.device.info().id, as_table(rows),
       plan.input_note, plan.fusion_note, plan.tuning_note, plan.launch_note,
       amount(plan.arena_bytes), amount(output_bytes), depth, amount(moved));
+  for (const std::string& model : describe_models(plan))
+    text += fmt::format("Model    {}\n", model);
   if (!flow.cancelled.empty())
     text += fmt::format("Cancels  {}\n", fmt::join(flow.cancelled, ", "));
   return text;

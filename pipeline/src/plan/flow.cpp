@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cugrab/internal/limits.hpp"
+#include "cugrab/internal/prediction_state.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -16,12 +17,16 @@ int upload_pitch(const ImageSpec& frame) {
 std::string describe(const Spec& spec) {
   if (const auto* image = std::get_if<ImageSpec>(&spec)) return to_string(*image);
   if (const auto* tensor = std::get_if<TensorSpec>(&spec)) return to_string(*tensor);
-  return "statistics";
+  const auto* arrays = std::get_if<PredictionSpec>(&spec);
+  if (arrays == nullptr) return "statistics";
+  return arrays->size() == 1 ? to_string(arrays->front())
+                             : std::to_string(arrays->size()) + " arrays";
 }
 
 std::size_t stored_bytes(const Spec& spec) {
   if (const auto* image = std::get_if<ImageSpec>(&spec)) return aligned_bytes(*image);
   if (const auto* tensor = std::get_if<TensorSpec>(&spec)) return tensor->size_bytes();
+  if (const auto* arrays = std::get_if<PredictionSpec>(&spec)) return array_offsets(*arrays).back();
   return std::get<StatsSpec>(spec).bytes;
 }
 

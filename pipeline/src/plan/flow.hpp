@@ -10,12 +10,16 @@
 
 namespace cugrab::detail {
 
+class ModelRunner;
+struct Detection;
+
 struct StatsSpec {
   Size size;
   std::size_t bytes;
 };
 
-using Spec = std::variant<ImageSpec, TensorSpec, StatsSpec>;
+using PredictionSpec = std::vector<ArraySpec>;
+using Spec = std::variant<ImageSpec, TensorSpec, StatsSpec, PredictionSpec>;
 
 [[nodiscard]] std::string describe(const Spec& spec);
 /// Of a value in memory that the pipeline lays out.
@@ -32,6 +36,8 @@ struct Value {
   Spec spec;
   Prepared kernel{};
   std::optional<UserKernel> user{};
+  std::shared_ptr<ModelRunner> model{};
+  std::shared_ptr<const Detection> detection{};
   bool is_inserted = false;
   /// What `Pipeline::set` calls it, and starts from.
   std::string id{};
@@ -51,6 +57,7 @@ struct Flow {
     std::string name;
     std::size_t value;  ///< Its own, and never the frame.
     bool downloads;
+    OutputKind kind;
   };
 
   static constexpr std::size_t frame = 0;

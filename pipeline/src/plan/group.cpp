@@ -80,6 +80,7 @@ class Grouping {
 
     Step step{Step::Kind::single, {chain.begin(), chain.end()}, flow_.values[chain.front()].source};
     if (flow_.values[value].user) step.kind = Step::Kind::user;
+    if (flow_.values[value].model) step.kind = Step::Kind::model;
     if (chain.size() > 1 || (fuses_ && flow_.values[value].role() == Role::formula)) {
       step.kind = Step::Kind::fused;
     }

@@ -10,6 +10,9 @@
 #include "cugrab/rgb.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/unpack.hpp"
+#include "detect/decoders.hpp"
+#include "detect/detection.hpp"
+#include "model/runner.hpp"
 #include "plan/flow.hpp"
 
 namespace cugrab::detail {
@@ -27,11 +30,11 @@ class Inference {
 
   Flow run() && {
     for (const auto& [name, index] : graph_.outputs) {
-      const Stage::Action& action = graph_.stages[index].action;
-      const bool downloads = std::holds_alternative<Stage::Download>(action) ||
-                             std::holds_alternative<Stage::Measure>(action);
+      const OutputKind kind = graph_.stages[index].kind;
+      const bool downloads = std::holds_alternative<Stage::Download>(graph_.stages[index].action) ||
+                             kind == OutputKind::stats || kind == OutputKind::boxes;
       const std::size_t value = of_its_own(result_of(index));
-      flow_.outputs.push_back({name, value, downloads});
+      flow_.outputs.push_back({name, value, downloads, kind});
     }
     return std::move(flow_);
   }
@@ -156,6 +159,37 @@ class Inference {
     require_valid_size("the result of " + kernel.name, out.size.width, out.size.height);
     if (bits_per_pixel(out.format) == 0) throw InputError(kernel.name + " gives no pixel format.");
     return add({kernel.name, in, out, {}, kernel});
+  }
+
+  std::size_t apply(std::size_t in, const Stage::Infer& infer) {
+    constexpr Size usual_for_detectors{640, 640};
+    const Spec given = flow_.values[in].spec;
+    const auto* tensor = std::get_if<TensorSpec>(&given);
+    ModelOptions loading = infer.loading;
+    if (!loading.size && infer.detect) loading.size = usual_for_detectors;
+    if (!loading.size) loading.size = tensor != nullptr ? tensor->size : image(in).size;
+    const auto model = std::make_shared<ModelRunner>(Stream(device_), infer.model, loading);
+    const TensorSpec& input = model->input();
+    Value value{infer.detect ? "detect" : "infer", in, model->outputs(), {}, {}, model};
+    if (tensor != nullptr) {
+      if (*tensor == input) return add(std::move(value));
+      throw InputError(fmt::format(
+          "the model takes a {} tensor, not {}. Change the stages before it, or leave tensor out.",
+          to_string(input), to_string(*tensor)));
+    }
+
+    std::optional<DetectOptions> options;
+    if (infer.detect) options = settled(*infer.detect, model->outputs(), input.size);
+    const std::size_t picture = convert(in, input.channels == 1 ? Takes::gray : Takes::picture);
+    const Preparation steps = preparation(input, options, image(picture).format);
+    const std::size_t resized = apply(picture, Resize(device_, image(picture), steps.resize));
+    value.source =
+        apply(convert(resized, input.channels == 1 ? Takes::gray : Takes::colour), steps.tensor);
+    if (options) {
+      value.detection = std::make_shared<Detection>(Detection{
+          *options, input.size, way_back(flow_, resized, in), way_back(flow_, in, Flow::frame)});
+    }
+    return add(std::move(value));
   }
 
   /// An output has memory of its own, which outlasts the frame.

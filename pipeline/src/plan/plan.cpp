@@ -92,6 +92,7 @@ void choose_launch(PipelinePlan& plan, const PipelineOptions& options) {
     recordable += uses_copy_engine(plan.flow, step) ? 0 : 1;
     const std::optional<UserKernel>& user = plan.flow.values[step.to()].user;
     if (user && !user->replayable) reason = user->name + " is not replayable";
+    if (step.kind == Step::Kind::model) reason = "a model is not replayable";
   }
   if (recordable < 2) reason = "one step gains nothing from a CUDA graph";
   if (!plan.device.is_gpu()) reason = "a CUDA graph needs a GPU";

@@ -36,6 +36,7 @@ struct PipelinePlan {
 void schedule(PipelinePlan& plan);
 
 [[nodiscard]] std::vector<StepInfo> describe_steps(const PipelinePlan& plan);
+[[nodiscard]] std::vector<std::string> describe_models(const PipelinePlan& plan);
 [[nodiscard]] std::string explain(const PipelinePlan& plan, std::size_t depth);
 
 }  // namespace cugrab::detail

@@ -22,7 +22,7 @@ struct LaunchShape {
 
 /// What is enqueued as one: it reads one value from memory and writes another.
 struct Step {
-  enum class Kind { single, fused, user, upload, download };
+  enum class Kind { single, fused, user, model, upload, download };
 
   Kind kind = Kind::single;
   /// The values that it computes, of which only the last is stored. A download's is its output's.

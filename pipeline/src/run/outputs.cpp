@@ -1,6 +1,7 @@
 #include "run/outputs.hpp"
 
 #include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/prediction_state.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -15,7 +16,11 @@ bool holds(const Results::Entry& entry, const Spec& spec) {
 bool suits(const Device& device, Results::Entry& entry, const Spec& spec) {
   const bool is_stats =
       std::holds_alternative<StatsResult>(entry.value) && std::holds_alternative<StatsSpec>(spec);
-  if (!is_stats && !holds<Image, ImageSpec>(entry, spec) &&
+  const auto* prediction = std::get_if<Prediction>(&entry.value);
+  const auto* arrays = std::get_if<PredictionSpec>(&spec);
+  const bool is_prediction =
+      prediction != nullptr && arrays != nullptr && prediction->arrays() == *arrays;
+  if (!is_stats && !is_prediction && !holds<Image, ImageSpec>(entry, spec) &&
       !holds<Tensor, TensorSpec>(entry, spec)) {
     return false;
   }
@@ -30,9 +35,10 @@ std::vector<OutputInfo> describe_outputs(const Flow& flow) {
   std::vector<OutputInfo> infos;
   for (const Flow::Output& output : flow.outputs) {
     const Spec& spec = flow.values[output.value].spec;
-    OutputInfo& info = infos.emplace_back(OutputInfo{output.name});
+    OutputInfo& info = infos.emplace_back(OutputInfo{output.name, output.kind});
     if (const auto* image = std::get_if<ImageSpec>(&spec)) info.image = *image;
     if (const auto* tensor = std::get_if<TensorSpec>(&spec)) info.tensor = *tensor;
+    if (const auto* arrays = std::get_if<PredictionSpec>(&spec)) info.arrays = *arrays;
   }
   return infos;
 }
@@ -41,7 +47,7 @@ bool suits(const PipelinePlan& plan, Results& results) {
   const Flow& flow = plan.flow;
   if (results.entries().size() != flow.outputs.size()) return false;
   for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
-    const auto& [name, value, downloads] = flow.outputs[i];
+    const auto& [name, value, downloads, kind] = flow.outputs[i];
     Results::Entry& entry = results.entries()[i];
     if (entry.name != name || !suits(plan.device, entry, flow.values[value].spec)) return false;
   }
@@ -73,12 +79,18 @@ void require_suitable(const PipelinePlan& plan, const ImageView& frame, Results&
 Buffer& buffer_of(Results::Entry& entry, const Spec& spec) {
   if (auto* image = std::get_if<Image>(&entry.value)) return image->buffer();
   if (auto* tensor = std::get_if<Tensor>(&entry.value)) return tensor->buffer();
+  if (auto* prediction = std::get_if<Prediction>(&entry.value)) return prediction->state().buffer;
   return std::get<StatsResult>(entry.value).totals_for(std::get<StatsSpec>(spec).size);
 }
 
 void settle(const Flow& flow, Results& results) {
   for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
     buffer_of(results.entries()[i], flow.values[flow.outputs[i].value].spec).state().settle();
+  }
+  for (Results::Entry& entry : results.entries()) {
+    const auto* prediction = std::get_if<Prediction>(&entry.value);
+    if (prediction == nullptr || !prediction->state().failure) continue;
+    std::rethrow_exception(prediction->state().failure);
   }
 }
 

@@ -13,7 +13,8 @@ void require_suitable(const PipelinePlan& plan, const ImageView& frame, Results&
 
 /// Of an entry that suits `spec`.
 [[nodiscard]] Buffer& buffer_of(Results::Entry& entry, const Spec& spec);
-/// Frees results that are ready from their stream, which goes on to other frames.
+/// Frees results that are ready from their stream, which goes on to other frames. Then throws what
+/// a model has left in them.
 void settle(const Flow& flow, Results& results);
 
 }  // namespace cugrab::detail

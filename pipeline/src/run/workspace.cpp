@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/prediction_state.hpp"
+#include "model/runner.hpp"
 #include "run/issue.hpp"
 #include "run/outputs.hpp"
 #include "run/trace.hpp"
@@ -86,6 +88,10 @@ void Workspace::locate(const Place& frame, Results& results, Stream& stream) {
         is_staged ? own_memory : buffer.memory(),
         is_staged && output.downloads ? buffer.state().on_with_download(stream) : nullptr,
         buffer.state().serial()};
+    if (auto* prediction = std::get_if<Prediction>(&results.entries()[i].value)) {
+      places_[output.value].prediction = &prediction->state();
+      prediction->state().detection = flow.values[output.value].detection;
+    }
   }
 }
 
@@ -145,6 +151,10 @@ void Workspace::enqueue_step(std::size_t index, Stream& stream, Replay* replay) 
   stamp(&Profile::Span::start);
   if (step.kind == Step::Kind::user) {
     enqueue_user(step, planes_of(step), stream, replay);
+  } else if (step.kind == Step::Kind::model) {
+    const Place& out = places_[step.to()];
+    plan_.flow.values[step.to()].model->enqueue(places_[step.from].plane.data, out.plane.data,
+                                                out.prediction->failure, stream);
   } else {
     const Reads reads =
         places_[step.from].memory == Memory::device ? Reads::cached : Reads::uncached;

@@ -33,6 +33,7 @@ class Workspace : Immovable {
     Memory memory = Memory::device;
     void* on_host = nullptr;   ///< Where its download goes.
     std::uint64_t serial = 0;  ///< Of an output's buffer.
+    PredictionState* prediction = nullptr;
   };
 
   /// All that a step's launch depends on, beside the plan.

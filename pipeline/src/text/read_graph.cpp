@@ -24,8 +24,8 @@ void add_branches(const Graph::Node& root, std::vector<Branch> branches, bool ha
     if (!branch.branches.empty()) {
       add_branches(node, std::move(branch.branches), has_others);
     } else if (!is_for_stats) {
-      const char* usual = root.graph().stages[node.index()].is_tensor ? "tensor" : "image";
-      node.output(branch.name.empty() ? usual : branch.name);
+      const OutputKind kind = root.graph().stages[node.index()].kind;
+      node.output(branch.name.empty() ? to_string(kind) : branch.name);
     }
   }
 }
@@ -40,6 +40,13 @@ Graph::Node Graph::Node::then(std::string_view stages) const {
   Node node = *this;
   for (const StageText& stage : detail::parse_stages(stages)) node = detail::add_stage(node, stage);
   return node;
+}
+
+Graph::Node Graph::Node::then(std::string_view stage,
+                              const std::map<std::string, std::string>& options) const {
+  StageText text(std::string(stage), graph_->stages.size());
+  for (const auto& [name, value] : options) text.add_option(std::string(name).append("=" + value));
+  return detail::add_stage(*this, text);
 }
 
 }  // namespace cugrab

@@ -49,7 +49,8 @@ Node add_resize(In in, Text text) {
       ResizeOptions{{text.integer("width"), text.integer("height")},
                     text.choice<Filter>("filter", {"bilinear", "area", "nearest"}),
                     text.choice<Fit>("fit", {"stretch", "letterbox", "corner"}),
-                    text.integer("fill", 0)});
+                    text.integer("fill", 0),
+                    !text.choice<bool>("enlarge", {"yes", "no"})});
 }
 
 Node add_matrix(In in, Text text) {
@@ -84,13 +85,34 @@ Node add_stats(In in, Text text) {
   return in;
 }
 
+ModelOptions model_options(Text text) {
+  ModelOptions options;
+  if (text.has("provider")) options.provider = parse_provider(text.text("provider"));
+  if (text.has("width") || text.has("height")) {
+    options.size = Size{text.integer("width"), text.integer("height")};
+  }
+  if (text.has("output")) options.outputs = {text.text("output")};
+  return options;
+}
+
+Node add_detect(In in, Text text) {
+  DetectOptions options;
+  options.decoder = text.choice<Decoder>(
+      "decoder", {"auto", "yunet", "yolo", "yolov5", "yolov8", "yolov10", "yolox"});
+  if (text.has("threshold")) options.threshold = text.real("threshold");
+  if (text.has("classes")) options.classes = text.integer("classes");
+  options.overlap = text.real("overlap", options.overlap);
+  options.limit = text.integer("limit", options.limit);
+  return in.detect(text.text("model"), options, model_options(text));
+}
+
 struct Entry {
   std::string_view name;
   std::string_view usage;
   Node (*add)(In, Text);
 };
 
-constexpr std::array<Entry, 24> entries{{
+constexpr std::array<Entry, 26> entries{{
     {"sobel", "norm=l1|l2",
      [](In in, Text t) {
        return in.then<Sobel>(SobelOptions{t.choice<Norm>("norm", {"l1", "l2"})});
@@ -117,7 +139,9 @@ constexpr std::array<Entry, 24> entries{{
        return in.then<Flip>(t.choice<Axis>("axis", {"x", "y"}, true));
      }},
     {"resize",
-     "width= height= filter=bilinear|area|nearest fit=stretch|letterbox|corner fill=", add_resize},
+     "width= height= filter=bilinear|area|nearest fit=stretch|letterbox|corner fill= "
+     "enlarge=yes|no",
+     add_resize},
     {"blur", "size= kind=gaussian|box sigma=",
      [](In in, Text t) {
        return in.then<Blur>(BlurOptions{
@@ -145,6 +169,10 @@ constexpr std::array<Entry, 24> entries{{
      [](In in, Text t) {
        return in.layout(t.choice<TensorLayout>("to", {"nchw", "nhwc"}, true));
      }},
+    {"infer", "model= output= provider= width= height=",
+     [](In in, Text t) { return in.infer(t.text("model"), model_options(t)); }},
+    {"detect",
+     "model= decoder= threshold= overlap= limit= classes= provider= width= height=", add_detect},
     {"upload", "", [](In in, Text) { return in.upload(); }},
     {"download", "", [](In in, Text) { return in.download(); }},
     {"none", "", [](In in, Text) { return in; }},

@@ -72,8 +72,12 @@ class Backend : Immovable {
       for (std::size_t y = 0; y < from.count; ++y) std::memcpy(to.row(y), from.row(y), from.bytes);
     });
   }
-  /// The counterpart of a kernel launch on a device that is not a GPU.
+  /// The counterpart of a kernel launch on a device that is not a GPU. On a GPU it allocates, and
+  /// the task may not call CUDA.
   virtual void enqueue(void* stream, const HostTask& task) = 0;
+  /// Holds `stream` back until all that other libraries have enqueued so far has run, on whichever
+  /// of their streams. It overwrites `event`, and blocks where the driver allows nothing else.
+  virtual void wait_for_all(void* /*stream*/, void* /*event*/) {}
 };
 
 }  // namespace cugrab::detail

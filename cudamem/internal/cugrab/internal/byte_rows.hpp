@@ -15,6 +15,9 @@ struct ByteRows {
         bytes(view.rows_share_bytes() ? dense_bytes(view.spec()) : view.row_bytes()),
         pitch(view.rows_share_bytes() ? bytes : view.pitch()),
         count(view.rows_share_bytes() ? 1 : static_cast<std::size_t>(view.height())) {}
+  /// One row.
+  ByteRows(void* start, std::size_t size)
+      : data(static_cast<std::uint8_t*>(start)), bytes(size), pitch(size), count(1) {}
 
   [[nodiscard]] std::uint8_t* row(std::size_t y) const { return data + y * pitch; }
 

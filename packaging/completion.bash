@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Completes cugrab's commands and options from its own --help, and anything else as a file's name.
+
+_cugrab() {
+  local typed=${COMP_WORDS[COMP_CWORD]} words=
+  case ${COMP_WORDS[COMP_CWORD - 1]} in
+    -c | --camera) words='sim sim-gige' ;;
+    --device) words='auto cpu cuda' ;;
+    --memory) words='auto mapped write-combined registered managed staged host' ;;
+    --queue) words='ordered latest' ;;
+    --match) words='time count' ;;
+    --trigger) words='Software Line1 Off' ;;
+    --usb-mode) words='auto sync async' ;;
+    --byte-order) words='little big' ;;
+    *)
+      if ((COMP_CWORD == 1)); then
+        words="--help --version $("$1" --help | sed -n '/^subcommands:/I,$s/^  \([a-z]\+\) .*/\1/p')"
+      elif [[ $typed == -* ]]; then
+        words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*' | sort -u)
+      fi
+      ;;
+  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")
+}
+
+complete -o default -F _cugrab cugrab

@@ -1,0 +1,86 @@
+#include "cugrab/boxes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "cugrab/error.hpp"
+#include "detect/decoders.hpp"
+
+namespace cugrab {
+namespace {
+
+float area(const Box& box) {
+  return std::max(box.x2 - box.x1, 0.0F) * std::max(box.y2 - box.y1, 0.0F);
+}
+
+bool is_empty(const Box& box) { return !std::isfinite(area(box)) || area(box) == 0; }
+
+/// Ties go to the higher, and then to the one further left.
+bool is_better(const Box& a, const Box& b) {
+  return std::tie(b.score, a.y1, a.x1, a.class_id) < std::tie(a.score, b.y1, b.x1, b.class_id);
+}
+
+}  // namespace
+
+float overlap(const Box& a, const Box& b) noexcept {
+  const float shared = area(
+      {std::max(a.x1, b.x1), std::max(a.y1, b.y1), std::min(a.x2, b.x2), std::min(a.y2, b.y2)});
+  return shared > 0 ? shared / (area(a) + area(b) - shared) : 0;
+}
+
+std::vector<Box> decode_boxes(const Prediction& prediction, Size input,
+                              const DetectOptions& options) {
+  const DetectOptions rules = detail::settled(options, prediction.arrays(), input);
+  std::vector<Box> boxes = detail::candidates(prediction, input, rules);
+  boxes.erase(std::remove_if(boxes.begin(), boxes.end(), is_empty), boxes.end());
+  std::sort(boxes.begin(), boxes.end(), is_better);
+  boxes.resize(std::min<std::size_t>(boxes.size(), detail::max_candidates));
+
+  // Such a model has suppressed its own, and what still overlaps is meant.
+  const double most_overlap = rules.decoder == Decoder::yolov10 ? 1 : rules.overlap;
+  std::vector<Box> kept;
+  for (const Box& box : boxes) {
+    const auto covers = [&](const Box& better) {
+      return better.class_id == box.class_id && overlap(better, box) > most_overlap;
+    };
+    if (std::none_of(kept.begin(), kept.end(), covers)) kept.push_back(box);
+    if (kept.size() == static_cast<std::size_t>(rules.limit)) break;
+  }
+  return kept;
+}
+
+void draw_boxes(const ImageView& picture, const std::vector<Box>& boxes) {
+  if (picture.format() != PixelFormat::rgb8 || picture.memory() == Memory::device) {
+    throw InputError(fmt::format("boxes are drawn on RGB8 from host(), not on {} in {} memory.",
+                                 to_string(picture.format()), to_string(picture.memory())));
+  }
+  using Colour = std::array<std::uint8_t, 3>;
+  constexpr std::array<Colour, 6> colours{
+      {{0, 255, 0}, {255, 64, 64}, {0, 160, 255}, {255, 224, 0}, {255, 0, 255}, {0, 255, 255}}};
+  const int thickness = std::max(2, std::max(picture.width(), picture.height()) / 400);
+  const auto within = [](float place, int size) {
+    return static_cast<int>(std::lround(std::clamp(place, 0.0F, static_cast<float>(size))));
+  };
+  for (const Box& box : boxes) {
+    if (is_empty(box)) continue;
+    const Colour& colour = colours[static_cast<unsigned>(box.class_id) % colours.size()];
+    const int left = within(box.x1, picture.width());
+    const int right = within(box.x2, picture.width());
+    const int top = within(box.y1, picture.height());
+    const int bottom = within(box.y2, picture.height());
+    for (int y = top; y < bottom; ++y) {
+      const auto paint = [&](int from, int to) {
+        for (int x = from; x < to; ++x) std::memcpy(picture.row(y) + 3 * x, colour.data(), 3);
+      };
+      const bool is_edge = y < top + thickness || y >= bottom - thickness;
+      paint(left, is_edge ? right : std::min(left + thickness, right));
+      paint(std::max(right - thickness, left), right);
+    }
+  }
+}
+
+}  // namespace cugrab

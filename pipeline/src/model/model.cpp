@@ -1,0 +1,70 @@
+#include "cugrab/model.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "cugrab/error.hpp"
+#include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/prediction_state.hpp"
+#include "cugrab/internal/text.hpp"
+#include "model/runner.hpp"
+
+namespace cugrab {
+namespace {
+
+constexpr std::array<std::string_view, 4> provider_names{"auto", "cuda", "tensorrt", "cpu"};
+
+}  // namespace
+
+std::string_view to_string(Provider provider) {
+  return provider_names.at(static_cast<std::size_t>(provider));
+}
+
+Provider parse_provider(std::string_view name) {
+  for (std::size_t i = 0; i < provider_names.size(); ++i) {
+    if (detail::equal_ignoring_case(name, provider_names[i])) return static_cast<Provider>(i);
+  }
+  throw InputError(fmt::format("there is no provider '{}'. Choose from: {}.",
+                               detail::abridged(name), fmt::join(provider_names, ", ")));
+}
+
+Model::Model(Stream stream, const std::filesystem::path& path, const ModelOptions& options)
+    : runner_(std::make_unique<detail::ModelRunner>(std::move(stream), path, options)) {}
+
+Model::Model(Model&& other) noexcept = default;
+Model& Model::operator=(Model&& other) noexcept = default;
+Model::~Model() = default;
+
+Stream& Model::stream() noexcept { return runner_->stream(); }
+const TensorSpec& Model::input() const noexcept { return runner_->input(); }
+const std::vector<ArraySpec>& Model::outputs() const noexcept { return runner_->outputs(); }
+Provider Model::provider() const noexcept { return runner_->provider(); }
+const std::string& Model::description() const noexcept { return runner_->description(); }
+
+void Model::operator()(Tensor& in, Prediction& out, OptionalStream stream) {
+  if (in.spec() != input()) {
+    throw InputError(fmt::format("the model takes a {} tensor, not {}.", to_string(input()),
+                                 to_string(in.spec())));
+  }
+  if (out.arrays() != outputs()) {
+    throw InputError("the prediction is not this model's. Make it from its outputs().");
+  }
+  Stream& own = runner_->stream();
+  detail::PredictionState& state = out.state();
+  in.buffer().state().require_same_device(own);
+  state.buffer.state().require_same_device(own);
+
+  const bool is_other = stream && &*stream != &own;
+  if (is_other) own.wait(*stream);
+  state.detection = nullptr;
+  runner_->enqueue(in.on(own, Access::read), state.buffer.on(own, Access::write), state.failure,
+                   own);
+  if (is_other) stream->wait(own);
+  if (stream) return;
+  own.synchronize();
+  if (state.failure) std::rethrow_exception(state.failure);
+}
+
+}  // namespace cugrab

@@ -1,0 +1,98 @@
+"""Camera frames to the GPU, with no copy.
+
+with cugrab.Camera("sim") as camera:
+    pipeline = cugrab.Pipeline("resize width=640 height=640 fit=letterbox | tensor")
+    for frame in camera.frames():
+        batch = torch.from_dlpack(pipeline(frame).tensor)
+"""
+
+from ._camera import Camera, CameraEvent, CameraInfo, Frames, Statistics, list_cameras
+from ._core import (
+    Array,
+    CameraError,
+    DeviceError,
+    Error,
+    FileError,
+    Frame,
+    InputError,
+    __version__,
+)
+from ._features import FeatureError, FeatureInfo, Features, SettingProblem
+from ._images import from_numpy, read_image, write_image
+from ._model import Model
+from ._pipeline import Box, Pipeline, Results, Stats, draw_boxes
+from ._stages import (
+    balance,
+    blur,
+    convert,
+    crop,
+    defects,
+    demosaic,
+    detect,
+    flatfield,
+    flip,
+    gamma,
+    gray,
+    infer,
+    matrix,
+    resize,
+    rgb,
+    sobel,
+    stats,
+    tensor,
+    threshold,
+    undistort,
+    unpack,
+)
+from ._stages import map as map  # Not in __all__, where it would hide Python's own.
+
+__all__ = [
+    "Array",
+    "Box",
+    "Camera",
+    "CameraError",
+    "CameraEvent",
+    "CameraInfo",
+    "DeviceError",
+    "Error",
+    "FeatureError",
+    "FeatureInfo",
+    "Features",
+    "FileError",
+    "Frame",
+    "Frames",
+    "InputError",
+    "Model",
+    "Pipeline",
+    "Results",
+    "SettingProblem",
+    "Statistics",
+    "Stats",
+    "__version__",
+    "balance",
+    "blur",
+    "convert",
+    "crop",
+    "defects",
+    "demosaic",
+    "detect",
+    "draw_boxes",
+    "flatfield",
+    "flip",
+    "from_numpy",
+    "gamma",
+    "gray",
+    "infer",
+    "list_cameras",
+    "matrix",
+    "read_image",
+    "resize",
+    "rgb",
+    "sobel",
+    "stats",
+    "tensor",
+    "threshold",
+    "undistort",
+    "unpack",
+    "write_image",
+]

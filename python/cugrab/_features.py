@@ -1,0 +1,79 @@
+"""A camera's GenICam features."""
+
+from collections.abc import Callable, Iterator, Mapping
+from numbers import Integral, Real
+from typing import NamedTuple
+
+from . import _core
+
+Value = bool | int | float | str
+
+
+class FeatureError(_core.InputError, KeyError):
+    """The camera has no such feature, or it has no value now."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class FeatureInfo(NamedTuple):
+    """A feature at one moment. Its range and access follow other features."""
+
+    name: str
+    type: str
+    value: Value | None
+    minimum: int | float | None
+    maximum: int | float | None
+    step: int | float | None
+    unit: str
+    choices: list[str]
+    available: bool
+    writable: bool
+    description: str
+
+
+class SettingProblem(NamedTuple):
+    """A line of a settings file that could not be applied."""
+
+    line: int
+    feature: str
+    reason: str
+
+
+class Features(Mapping[str, Value]):
+    """The features that have a value, read from and written to the camera at each use."""
+
+    def __init__(self, camera: Callable[[], _core.Camera]) -> None:
+        self._camera = camera
+
+    def __getitem__(self, name: str) -> Value:
+        self._camera()  # A closed camera is not a missing key.
+        try:
+            return self._camera().get(name)
+        except _core.InputError as error:
+            raise FeatureError(str(error)) from None
+
+    def __setitem__(self, name: str, value: Value) -> None:
+        """Raises InputError, with the range or the choices, and changes nothing if it is wrong."""
+        if isinstance(value, Integral):
+            self._camera().set(name, str(int(value)))
+        elif isinstance(value, Real):
+            self._camera().set_real(name, float(value))
+        else:
+            self._camera().set(name, str(value))
+
+    def __iter__(self) -> Iterator[str]:
+        features = [FeatureInfo(*fields) for fields in self._camera().features()]
+        return iter(dict.fromkeys(f.name for f in features if f.value is not None))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def update(self, values: Mapping[str, Value] | None = None, /, **more: Value) -> None:
+        """Sets several, in the order given."""
+        for name, value in [*(values or {}).items(), *more.items()]:
+            self[name] = value
+
+    def info(self, name: str) -> FeatureInfo:
+        """Also of a command, or of a feature that is not available now."""
+        return FeatureInfo(*self._camera().feature(name))

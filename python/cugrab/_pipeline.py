@@ -1,0 +1,161 @@
+"""Pipelines and their results."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from . import _core
+from ._images import Image, as_array
+
+_MAX_PLANS = 4
+
+
+class Box(NamedTuple):
+    """A detection, in the frame's pixels."""
+
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+    score: float
+    class_id: int
+
+
+class Stats(NamedTuple):
+    """The histogram has 256 equal bins over the format's range."""
+
+    minimum: int
+    maximum: int
+    mean: float
+    sharpness: float
+    histogram: list[int]
+
+
+class Results(Mapping[str, Any]):
+    """One frame's outputs by name, which are yours for as long as you keep them.
+
+    Images and tensors come at once, and order whoever reads them behind the pipeline. Statistics
+    and boxes wait for it. Each attribute gives the only output of its kind.
+    """
+
+    __slots__ = ("_kinds", "_outputs")
+
+    def __init__(self, outputs: _core.Outputs, kinds: dict[str, str]) -> None:
+        self._outputs = outputs
+        self._kinds = kinds
+
+    def __getitem__(self, name: str) -> Any:
+        kind = self._kinds[name]
+        value = self._outputs.get(name, kind)
+        if kind == "boxes":
+            return [Box(*fields) for fields in value]
+        return Stats(*value) if kind == "stats" else value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kinds)
+
+    def __len__(self) -> int:
+        return len(self._kinds)
+
+    @property
+    def image(self) -> _core.Array:
+        return cast(_core.Array, self._only("image"))
+
+    @property
+    def tensor(self) -> _core.Array:
+        return cast(_core.Array, self._only("tensor"))
+
+    @property
+    def stats(self) -> Stats:
+        return cast(Stats, self._only("stats"))
+
+    @property
+    def boxes(self) -> list[Box]:
+        return cast("list[Box]", self._only("boxes"))
+
+    @property
+    def prediction(self) -> dict[str, _core.Array]:
+        return cast("dict[str, _core.Array]", self._only("prediction"))
+
+    def _only(self, kind: str) -> Any:
+        names = [name for name, its_kind in self._kinds.items() if its_kind == kind]
+        if len(names) != 1:
+            raise _core.InputError(
+                f"the pipeline has {len(names)} outputs of the kind '{kind}'. "
+                f"Ask for one by name: {', '.join(self)}."
+            )
+        return self[names[0]]
+
+
+class Pipeline:
+    """Stages in the text form, such as "demosaic | resize width=640 height=480 | tensor".
+
+    The first image of each size and format has it planned, on that image's device, which may take
+    a second. A call then only queues the work. Threads may share it.
+    """
+
+    def __init__(self, stages: str | _core.Graph, *, fuse: bool = True, cuda_graph: bool = True):
+        self._graph = stages if isinstance(stages, _core.Graph) else _core.Graph.parse(stages)
+        self._kinds = self._graph.outputs()
+        self._options = (fuse, cuda_graph)
+        self._plans: list[_core.Plan] = []
+        self._changes: dict[tuple[str, str], str] = {}
+
+    def __call__(self, image: Image) -> Results:
+        array = as_array(image)
+        while True:
+            for plan in self._plans:
+                outputs = plan.run(array)
+                if outputs is not None:
+                    return Results(outputs, self._kinds)
+            self._plans = [self._plan(array), *self._plans][:_MAX_PLANS]
+
+    def set(self, stage: str, /, **options: object) -> None:
+        """Changes gains, thresholds or an expression's numbers, as in `set("balance", r=1.8)`."""
+        changes = {(stage, name): as_text(value) for name, value in options.items()}
+        for plan in self._planned():
+            plan.set(stage, " ".join(_quoted(name, text) for (_, name), text in changes.items()))
+        self._changes.update(changes)
+
+    def explain(self) -> str:
+        """The latest plan: its steps, fusions, memory and models."""
+        return self._planned()[0].explain()
+
+    def _planned(self) -> list[_core.Plan]:
+        if not self._plans:
+            raise _core.InputError("the pipeline has no plan yet. Call it with an image first.")
+        return self._plans
+
+    def _plan(self, example: _core.Array) -> _core.Plan:
+        plan = _core.Plan.make(self._graph, example, *self._options)
+        for (stage, name), text in self._changes.copy().items():
+            plan.set(stage, _quoted(name, text))
+        log = logging.getLogger("cugrab")
+        for warning in plan.warnings():
+            log.warning("%s", warning)
+        for model in plan.models():
+            log.log(logging.WARNING if "Not on" in model else logging.INFO, "%s", model)
+        return plan
+
+
+def as_text(value: object) -> str:
+    """An option's value as the text form spells it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    return ",".join(map(str, np.ravel(cast(Any, value))))
+
+
+def _quoted(name: str, text: str) -> str:
+    if "'" in text:
+        raise _core.InputError(f"{name} cannot be {text!r}: it holds a quotation mark.")
+    return f"{name}='{text}'"
+
+
+def draw_boxes(picture: _core.Array, boxes: Iterable[Box]) -> None:
+    """Outlines them on an RGB8 image, in place."""
+    _core.draw_boxes(picture, list(boxes))

@@ -1,0 +1,218 @@
+#include <nanobind/stl/variant.h>
+
+#include <array>
+#include <chrono>
+#include <utility>
+
+#include "acquiring.hpp"
+#include "bindings.hpp"
+
+namespace cugrab::python {
+namespace {
+
+using namespace nb::literals;
+using Seconds = std::chrono::duration<double>;
+using OthersRun = nb::call_guard<WithoutGil>;
+
+struct FrameArray : Array {
+  FrameInfo info;
+  Memory memory;
+  /// Serves the chunks and the parts.
+  std::shared_ptr<Frame> frame;
+
+  [[nodiscard]] std::shared_ptr<Frame> whole() const {
+    if (!frame) throw InputError("the frame was released.");
+    return frame;
+  }
+  void release() {
+    held.reset();
+    frame.reset();
+  }
+};
+
+Hold hold_part(const std::shared_ptr<Frame>& frame, std::size_t index, Memory memory) {
+  const Lease part = frame->part(index);
+  return hold_image(frame, part.buffer(), part.layout(), memory);
+}
+
+std::chrono::nanoseconds as_duration(double seconds) {
+  constexpr double centuries = 5e9;
+  return std::chrono::ceil<std::chrono::nanoseconds>(Seconds(std::min(seconds, centuries)));
+}
+
+Acquiring start(Camera& camera, const std::string& device, const std::string& memory,
+                std::size_t buffers, std::optional<std::uint64_t> count,
+                std::optional<double> seconds, bool latest, bool reconnect) {
+  const Device& chosen = device_named(device);
+  const WithoutGil others_run;
+  Acquiring acquiring{nullptr, std::make_shared<Acquiring::Events>(), parse_memory(memory)};
+  AcquisitionOptions options{Release::deferred, latest ? Queue::latest : Queue::ordered};
+  options.reconnect = reconnect;
+  options.on_event = [events = acquiring.events](const CameraEvent& event) {
+    const std::lock_guard lock(events->mutex);
+    events->waiting.push_back(event);
+  };
+  FlowSetPool pool(chosen, camera.flow_set_info(), buffers, acquiring.memory);
+  const Until until{count, seconds ? std::optional(as_duration(*seconds)) : std::nullopt};
+  acquiring.acquisition = share<Acquisition>(camera, pool, until, options);
+  return acquiring;
+}
+
+std::optional<FrameArray> wait_for(const Acquiring& acquiring, double seconds) {
+  const std::shared_ptr<Acquisition> acquisition = acquiring.acquisition;
+  if (!acquisition) throw nb::stop_iteration();
+  WaitResult result = without_gil([&] { return acquisition->wait_for(as_duration(seconds)); });
+  if (result.status == WaitStatus::end) throw nb::stop_iteration();
+  if (result.status == WaitStatus::timeout) return std::nullopt;
+  const auto frame = share<Frame>(std::move(result.frame));
+  const Hold first = frame->part_count() > 0 ? hold_part(frame, 0, acquiring.memory) : nullptr;
+  return FrameArray{{first}, frame->info(), acquiring.memory, frame};
+}
+
+nb::list take_events(const Acquiring& acquiring) {
+  constexpr std::array kinds{"disconnected", "reconnected", "starved", "incomplete", "warning"};
+  std::vector<CameraEvent> events;
+  {
+    const std::lock_guard lock(acquiring.events->mutex);
+    events.swap(acquiring.events->waiting);
+  }
+  nb::list list;
+  for (const CameraEvent& event : events) {
+    list.append(
+        nb::make_tuple(kinds.at(static_cast<std::size_t>(event.kind)), text(event.message)));
+  }
+  return list;
+}
+
+void close(Acquiring& acquiring) {
+  const std::shared_ptr<Acquisition> acquisition = acquiring.acquisition;
+  if (!acquisition) return;
+  acquisition->stop();
+  acquiring.final_counts = acquisition->statistics();
+  acquiring.acquisition.reset();
+}
+
+nb::tuple counts(const Acquiring& acquiring) {
+  const Statistics s =
+      acquiring.acquisition ? acquiring.acquisition->statistics() : acquiring.final_counts;
+  return nb::make_tuple(s.sent, s.delivered, s.lost, s.incomplete, s.skipped, s.waiting,
+                        s.reconnects);
+}
+
+nb::object as_object(const FeatureValue& value) {
+  const auto* bytes = std::get_if<std::string>(&value);
+  return bytes != nullptr ? text(*bytes) : nb::cast(value);
+}
+
+nb::tuple as_tuple(const CameraInfo& c) {
+  return nb::make_tuple(text(c.id), text(c.vendor), text(c.model), text(c.serial), c.transport,
+                        c.address, c.link_speed_mbps, text(c.problem));
+}
+
+nb::tuple as_tuple(const FeatureInfo& f) {
+  return nb::make_tuple(text(f.name), std::string(to_string(f.type)), as_object(f.value),
+                        as_object(f.minimum), as_object(f.maximum), as_object(f.step), text(f.unit),
+                        f.choices, f.available, f.writable, text(f.description));
+}
+
+template <class Items>
+nb::list as_tuples(const Items& items) {
+  nb::list list;
+  for (const auto& item : items) list.append(as_tuple(item));
+  return list;
+}
+
+void bind_frame(nb::module_& module) {
+  nb::class_<FrameArray, Array>(
+      module, "Frame",
+      "An image in the buffer that the camera wrote it to.\n\n"
+      "The camera gets the buffer back when the frame and all that was taken from it are gone.")
+      .def_prop_ro(
+          "id", [](const FrameArray& f) { return f.info.id; }, "The camera's number, which wraps.")
+      .def_prop_ro(
+          "sequence", [](const FrameArray& f) { return f.info.sequence; },
+          "Counts from 0 every frame that the camera sent, delivered or not.")
+      .def_prop_ro(
+          "camera_time_ns", [](const FrameArray& f) { return f.info.camera_time.count(); },
+          "By the camera's own clock.")
+      .def_prop_ro(
+          "arrival",
+          [](const FrameArray& f) { return Seconds(f.info.arrival.time_since_epoch()).count(); },
+          "When it was complete, as time.monotonic() counts.")
+      .def_prop_ro(
+          "parts",
+          [](const FrameArray& f) {
+            const auto frame = f.whole();
+            std::vector<Array> parts(frame->part_count());
+            for (std::size_t i = 0; i < parts.size(); ++i) {
+              parts[i].held = hold_part(frame, i, f.memory);
+            }
+            return parts;
+          },
+          "Its images. The frame itself shows the first.")
+      .def(
+          "chunk",
+          [](const FrameArray& f, const std::string& name) {
+            return as_object(f.whole()->chunk<FeatureValue>(name));
+          },
+          "name"_a, "A value that the camera sent with it, such as 'ExposureTime'.")
+      .def("release", &FrameArray::release,
+           "Lets go of the buffer now. Tensors and views that were taken from it keep it.")
+      .def("__exit__", [](FrameArray& f, const nb::args& /*exception*/) { f.release(); });
+}
+
+}  // namespace
+
+void bind_camera(nb::module_& module) {
+  bind_frame(module);
+  nb::class_<Acquiring>(module, "Acquisition")
+      .def("wait_for", wait_for)
+      .def("take_events", take_events)
+      .def("counts", counts)
+      .def("close", close);
+
+  using Name = const std::string&;
+  nb::class_<Camera>(module, "Camera")
+      .def_static(
+          "open", [](Name name) { return share<Camera>(Camera::open(name)); }, OthersRun())
+      .def("info", [](const Camera& camera) { return as_tuple(camera.info()); })
+      .def(
+          "has_feature", [](const Camera& c, Name name) { return c.has_feature(name); },
+          OthersRun())
+      .def("get",
+           [](const Camera& c, Name name) {
+             return as_object(without_gil([&] { return c.get<FeatureValue>(name); }));
+           })
+      .def("feature",
+           [](const Camera& c, Name name) {
+             return as_tuple(without_gil([&] { return c.feature(name); }));
+           })
+      .def("features",
+           [](const Camera& c) { return as_tuples(without_gil([&] { return c.features(); })); })
+      .def(
+          "set", [](Camera& c, Name name, Name value) { c.set(name, value); }, OthersRun())
+      .def(
+          "set_real", [](Camera& c, Name name, double value) { c.set(name, value); }, OthersRun())
+      .def(
+          "execute", [](Camera& c, Name name) { c.execute(name); }, OthersRun())
+      .def(
+          "set_trigger", [](Camera& c, Name source) { c.set_trigger(source); }, OthersRun())
+      .def("load",
+           [](Camera& c, const std::filesystem::path& path, bool lenient) {
+             const Loading loading = lenient ? Loading::lenient : Loading::strict;
+             nb::list problems;
+             for (const SettingProblem& p : without_gil([&] { return c.load(path, loading); })) {
+               problems.append(nb::make_tuple(p.line, text(p.feature), text(p.reason)));
+             }
+             return problems;
+           })
+      .def(
+          "save", [](const Camera& c, const std::filesystem::path& path) { c.save(path); },
+          OthersRun())
+      .def("start", start, "device"_a, "memory"_a, "buffers"_a, "count"_a.none(),
+           "seconds"_a.none(), "latest"_a, "reconnect"_a);
+
+  module.def("list_cameras", [] { return as_tuples(without_gil([] { return list_cameras(); })); });
+}
+
+}  // namespace cugrab::python

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "array.hpp"
+#include "cugrab/internal/immovable.hpp"
+
+namespace cugrab::python {
+
+/// An array's GPU memory in another library's hands. Its buffer is free again when the loan has
+/// ended, and the work that the borrower had enqueued by then has run.
+class GpuLoan : detail::Immovable {
+ public:
+  // Streams as DLPack numbers them. Any other number is a `cudaStream_t`.
+  static constexpr std::intptr_t unordered = -1;
+  static constexpr std::intptr_t legacy_default = 1;
+
+  /// Work on that stream from now on finds the numbers ready. If it is `unordered`, this waits.
+  GpuLoan(Hold hold, std::intptr_t stream);
+  ~GpuLoan();
+
+  [[nodiscard]] void* data() const noexcept { return data_; }
+
+ private:
+  struct Streams;
+  static Streams& streams_of(const Device& device);
+
+  Hold hold_;
+  Streams& streams_;
+  bool is_on_default_;
+  void* data_ = nullptr;
+};
+
+}  // namespace cugrab::python

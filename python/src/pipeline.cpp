@@ -1,0 +1,232 @@
+#include "cugrab/pipeline.hpp"
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "acquiring.hpp"
+#include "bindings.hpp"
+#include "cugrab/internal/prediction_state.hpp"
+#include "result_pool.hpp"
+
+namespace cugrab::python {
+namespace {
+
+using namespace nb::literals;
+using OthersRun = nb::call_guard<WithoutGil>;
+
+/// If it does not `wait`, the run must be known to have been enqueued, or to have failed.
+nb::dict arrays_of(const std::shared_ptr<Results>& results, const Prediction& prediction,
+                   bool waits) {
+  if (waits) without_gil([&] { return prediction.host(prediction.arrays().front().name).data; });
+  if (prediction.state().failure) std::rethrow_exception(prediction.state().failure);
+  nb::dict arrays;
+  for (std::size_t i = 0; i < prediction.arrays().size(); ++i) {
+    arrays[text(prediction.arrays()[i].name)] = Array{hold(results, prediction, i)};
+  }
+  return arrays;
+}
+
+/// One call's results.
+struct Outputs {
+  std::shared_ptr<Results> results;
+  bool has_cpu_model;
+
+  [[nodiscard]] nb::object get(const std::string& name, const std::string& kind) const {
+    if (kind == "image") return nb::cast(Array{hold(results, results->image(name))});
+    if (kind == "tensor") return nb::cast(Array{hold(results, results->tensor(name))});
+    if (kind == "prediction") return arrays_of(results, results->prediction(name), has_cpu_model);
+    if (kind == "stats") {
+      const ImageStats s = without_gil([&] { return results->stats(name); });
+      return nb::make_tuple(s.minimum, s.maximum, s.mean, s.sharpness, s.histogram);
+    }
+    nb::list boxes;
+    for (const Box& b : without_gil([&] { return results->boxes(name); })) {
+      boxes.append(nb::make_tuple(b.x1, b.y1, b.x2, b.y2, b.score, b.class_id));
+    }
+    return boxes;
+  }
+};
+
+/// A pipeline for one kind of image, with a stream and results of its own.
+class Plan {
+ public:
+  Plan(const Graph& graph, const Contents& example, PipelineOptions options)
+      : memory_(options.memory = example.memory),
+        pipeline_(example.buffer->device(), spec_of(example), graph, options),
+        stream_(pipeline_.device()),
+        pool_(std::make_shared<ResultPool>(pipeline_.device(), pipeline_.outputs())) {
+    for (const StepInfo& step : pipeline_.steps()) has_cpu_model_ |= step.provider == Provider::cpu;
+  }
+
+  /// Nothing if it was planned for another kind.
+  std::optional<Outputs> run(const Array& array) {
+    const Hold in = array.hold();
+    if (spec_of(*in) != pipeline_.input() || in->buffer->device() != pipeline_.device() ||
+        in->memory != memory_) {
+      return std::nullopt;
+    }
+    const WithoutGil others_run;
+    const std::shared_ptr<Results> results = pool_->take();
+    const std::lock_guard lock(mutex_);
+    pipeline_(memory_ == Memory::device ? in->buffer->on(stream_, Access::read, *in->image)
+                                        : in->buffer->in_place(stream_, *in->image),
+              *results, stream_);
+    return Outputs{results, has_cpu_model_};
+  }
+
+  /// What a C++ program would do for each frame, as the benchmark's baseline.
+  void run_in_cpp(Acquisition& acquisition, std::size_t frames) {
+    const std::lock_guard lock(mutex_);
+    Results results(pipeline_.device(), pipeline_.outputs());
+    for (; frames > 0; --frames) pipeline_(acquisition.next().lease(), results, stream_);
+  }
+
+  template <class Work>
+  auto with_pipeline(const Work& work) {
+    const WithoutGil others_run;
+    const std::lock_guard lock(mutex_);
+    return work(pipeline_);
+  }
+
+ private:
+  static ImageSpec spec_of(const Contents& in) { return {in.layout().size, in.layout().format}; }
+
+  Memory memory_;
+  Pipeline pipeline_;
+  Stream stream_;
+  std::shared_ptr<ResultPool> pool_;
+  bool has_cpu_model_ = false;
+  std::mutex mutex_;
+};
+
+struct PooledModel {
+  PooledModel(const Device& device, const std::filesystem::path& path, const ModelOptions& options)
+      : model(device, path, options),
+        pool(std::make_shared<ResultPool>(
+            device,
+            std::vector{OutputInfo{"all", OutputKind::prediction, {}, {}, model.outputs()}})) {}
+
+  [[nodiscard]] nb::dict run(const Array& array) {
+    const Hold in = array.hold();
+    if (in->tensor == nullptr) {
+      throw InputError("a model takes a tensor. Make one with tensor(), or use an infer stage.");
+    }
+    const auto results = without_gil([&] {
+      std::shared_ptr<Results> free = pool->take();
+      model(*in->tensor, free->prediction(), model.stream());
+      return free;
+    });
+    return arrays_of(results, results->prediction(), model.provider() == Provider::cpu);
+  }
+
+  [[nodiscard]] Array make_input() {
+    const auto tensor = share<Tensor>(model.stream().device(), model.input());
+    static_cast<void>(tensor->buffer().host(Access::write));
+    return {hold(tensor, *tensor)};
+  }
+
+  Model model;
+  std::shared_ptr<ResultPool> pool;
+};
+
+void bind_graph(nb::module_& module) {
+  using Options = std::map<std::string, std::string>;
+  nb::class_<Graph>(module, "Graph")
+      .def_static(
+          "parse", [](const std::string& text) { return Graph(text); }, OthersRun())
+      .def_static(
+          "of_stage",
+          [](const std::string& stage, const Options& options) {
+            Graph graph;
+            const Graph::Node last = graph.input().then(stage, options);
+            if (graph.outputs().empty()) last.output("result");
+            return graph;
+          },
+          OthersRun())
+      .def("outputs", [](const Graph& graph) {
+        nb::dict in_order;
+        for (const auto& [name, kind] : graph.outputs()) {
+          in_order[name.c_str()] = std::string(to_string(kind));
+        }
+        return in_order;
+      });
+}
+
+void bind_plan(nb::module_& module) {
+  nb::class_<Outputs>(module, "Outputs").def("get", &Outputs::get);
+  nb::class_<Plan>(module, "Plan")
+      .def_static("make",
+                  [](const Graph& graph, const Array& example, bool fuse, bool cuda_graph) {
+                    const Hold in = example.hold();
+                    PipelineOptions options;
+                    options.depth = 1;
+                    options.fuse = fuse;
+                    options.cuda_graph = cuda_graph;
+                    return without_gil([&] { return share<Plan>(graph, *in, options); });
+                  })
+      .def("run", &Plan::run)
+      .def("run_in_cpp",
+           [](Plan& plan, const Acquiring& acquiring, std::size_t frames) {
+             const std::shared_ptr<Acquisition> acquisition = acquiring.acquisition;
+             if (acquisition) without_gil([&] { plan.run_in_cpp(*acquisition, frames); });
+           })
+      .def("set",
+           [](Plan& plan, const std::string& id, const std::string& options) {
+             plan.with_pipeline([&](Pipeline& pipeline) { pipeline.set(id, options); });
+           })
+      .def("explain",
+           [](Plan& plan) { return text(plan.with_pipeline(std::mem_fn(&Pipeline::explain))); })
+      .def("models", [](Plan& plan) { return plan.with_pipeline(std::mem_fn(&Pipeline::models)); })
+      .def("warnings",
+           [](Plan& plan) { return plan.with_pipeline(std::mem_fn(&Pipeline::warnings)); });
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<PooledModel>(module, "Model")
+      .def_static(
+          "load",
+          [](const std::filesystem::path& path, const std::string& device,
+             const std::string& provider, std::optional<std::pair<int, int>> size) {
+            const Device& chosen = device_named(device);
+            ModelOptions options{parse_provider(provider)};
+            if (size) options.size = Size{size->first, size->second};
+            return without_gil([&] { return share<PooledModel>(chosen, path, options); });
+          },
+          "path"_a, "device"_a, "provider"_a, "size"_a.none())
+      .def("run", &PooledModel::run)
+      .def("make_input", &PooledModel::make_input)
+      .def("input_shape", [](const PooledModel& m) { return m.model.input().shape(); })
+      .def("output_shapes",
+           [](const PooledModel& m) {
+             nb::dict shapes;
+             for (const ArraySpec& array : m.model.outputs())
+               shapes[text(array.name)] = array.shape;
+             return shapes;
+           })
+      .def("provider",
+           [](const PooledModel& m) { return std::string(to_string(m.model.provider())); })
+      .def("description", [](const PooledModel& m) { return text(m.model.description()); });
+}
+
+}  // namespace
+
+void bind_pipeline(nb::module_& module) {
+  bind_graph(module);
+  bind_plan(module);
+  bind_model(module);
+  module.def("draw_boxes", [](const Array& picture, const std::vector<std::array<float, 6>>& rows) {
+    std::vector<Box> boxes(rows.size());
+    std::transform(rows.begin(), rows.end(), boxes.begin(), [](const std::array<float, 6>& r) {
+      return Box{r[0], r[1], r[2], r[3], r[4], static_cast<int>(r[5])};
+    });
+    const Hold hold = picture.hold();
+    const WithoutGil others_run;
+    draw_boxes(hold->buffer->host(Access::read_write, hold->layout()), boxes);
+  });
+}
+
+}  // namespace cugrab::python
