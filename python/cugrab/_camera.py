@@ -56,7 +56,7 @@ def _log(event: CameraEvent) -> None:
 
 
 class Frames(Iterator[_core.Frame]):
-    """A camera that is streaming. It stops at its limit, when this is closed, or when it is gone."""
+    """A streaming camera. It stops at its limit, or when this is closed or gone."""
 
     def __init__(
         self,

@@ -116,7 +116,10 @@ import cugrab, threading, time
 camera = cugrab.Camera("sim")
 camera.features.update(Width=64, Height=48, AcquisitionFrameRate=1e5)
 kept = cugrab.sobel(next(camera.frames())).numpy()
-threading.Thread(target=lambda: any(not cugrab.sobel(f) for f in camera.frames()), daemon=True).start()
+def stream():
+    for frame in camera.frames():
+        cugrab.sobel(frame)
+threading.Thread(target=stream, daemon=True).start()
 time.sleep(0.3)
 """)
     assert (outcome.returncode, outcome.stderr) == (0, "")
