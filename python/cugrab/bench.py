@@ -13,8 +13,8 @@ from . import Camera, Frame, Pipeline
 _ROUNDS = 15
 
 
-def _idle_camera(width: int, height: int) -> Camera:
-    camera = Camera("sim")
+def _idle_camera(width: int, height: int, buffers: int = 8) -> Camera:
+    camera = Camera("sim", buffers=buffers)
     camera.features.update(
         Width=width, Height=height, PixelFormat="BayerRG8", Scene="None", AcquisitionFrameRate=1e6
     )
@@ -48,7 +48,7 @@ def _judge(goal: str, figure: float, most: float) -> None:
 def _measure_binding() -> None:
     count = 500
     pipeline = Pipeline("tensor")
-    with _idle_camera(16, 16) as camera:
+    with _idle_camera(16, 16, buffers=2 * count) as camera:
         frames = camera.frames()
         pipeline(next(frames))
 
@@ -59,11 +59,16 @@ def _measure_binding() -> None:
         def in_cpp() -> None:
             pipeline._plans[0].run_in_cpp(frames._acquisition, count)
 
+        def each_us(loop: Callable[[], None]) -> float:
+            while camera.statistics.waiting < count:  # Or both would only keep the camera's pace.
+                time.sleep(0.01)
+            return _time_us(loop) / count
+
         python, cpp = _compete(
             f"A 16x16 frame to a queued tensor, on {camera.device}",
             {
-                "Python": lambda: _time_us(in_python) / count,
-                "C++": lambda: _time_us(in_cpp) / count,
+                "Python": lambda: each_us(in_python),
+                "C++": lambda: each_us(in_cpp),
             },
         )
     _judge("microseconds that the binding adds", python - cpp, 20)
