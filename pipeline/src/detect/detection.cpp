@@ -1,6 +1,7 @@
 #include "detect/detection.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
@@ -39,7 +40,9 @@ std::vector<Box> taken_back(const std::vector<Box>& boxes, const WayBack& way) {
     const auto place = [&](float at) {
       return static_cast<float>(std::clamp<double>(line.scale * at + line.shift, 0, bound));
     };
-    std::tie(low, high) = std::minmax({place(low), place(high)});
+    low = place(low);
+    high = place(high);
+    if (low > high) std::swap(low, high);
     return low < high;
   };
   std::vector<Box> inside;
