@@ -14,12 +14,12 @@ template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const Job& job, dim3 grid, dim3 block,
             Parameters... arguments) {
   void* pointers[] = {static_cast<void*>(&arguments)...};
+  void* entry = reinterpret_cast<void*>(kernel);
   if (job.recorder != nullptr) {
-    return job.recorder->launch(
-        {reinterpret_cast<void*>(kernel), {grid.x, grid.y}, {block.x, block.y}, pointers});
+    return job.recorder->launch({entry, {grid.x, grid.y}, {block.x, block.y}, pointers});
   }
   const CurrentDevice current(*job.stream);
-  check_cuda(cudaLaunchKernel(kernel, grid, block, pointers, 0, job.stream->native()), job.name);
+  check_cuda(cudaLaunchKernel(entry, grid, block, pointers, 0, job.stream->native()), job.name);
 }
 
 inline void clear(const Job& job, void* data, std::size_t bytes) {
