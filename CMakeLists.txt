@@ -29,12 +29,14 @@ if(NOT fmt_FOUND)
   message(FATAL_ERROR "cugrab: fmt was not found. Run scripts/setup, which installs all it needs.")
 endif()
 find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Aravis REQUIRED IMPORTED_TARGET aravis-0.8>=0.8.20)
 pkg_check_modules(Libusb REQUIRED IMPORTED_TARGET libusb-1.0)
 pkg_check_modules(Calibration REQUIRED IMPORTED_TARGET pugixml yaml-cpp)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libtiff-4 libturbojpeg)
+pkg_check_modules(XxHash REQUIRED libxxhash>=0.8) # Only its header is used.
 
 add_subdirectory(cudamem)
 add_subdirectory(kernels)
@@ -49,7 +51,6 @@ target_link_libraries(cugrab
   INTERFACE cugrab::acquisition cugrab::imageio cugrab::kernels cugrab::pipeline)
 
 if(CUGRAB_APPS OR CUGRAB_TESTS)
-  find_package(nlohmann_json REQUIRED)
   include(cmake/OpenCV.cmake)
   add_subdirectory(apps)
 endif()

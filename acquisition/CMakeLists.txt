@@ -14,6 +14,7 @@ cugrab_library(acquisition
   src/emulation/payload_plan.cpp
   src/emulation/playlist.cpp
   src/emulation/raw_dump.cpp
+  src/emulation/replay.cpp
   src/emulation/shutter.cpp
   src/emulation/simulation.cpp
   src/emulation/simulator_features.cpp
@@ -40,10 +41,18 @@ cugrab_library(acquisition
   src/payload/chunk_reader.cpp
   src/payload/contents.cpp
   src/pool_state.cpp
+  src/recording/format.cpp
+  src/recording/intake.cpp
+  src/recording/reader.cpp
+  src/recording/recorder.cpp
+  src/recording/ring_recorder.cpp
+  src/recording/writer.cpp
   src/register_device.cpp
   src/session.cpp
   src/supervisor.cpp
   src/transport.cpp)
 target_link_libraries(cugrab_acquisition
   PUBLIC cugrab::cudamem
-  PRIVATE cugrab::imageio cugrab_imageio_internal PkgConfig::Aravis PkgConfig::Libusb)
+  PRIVATE cugrab::imageio cugrab_imageio_internal PkgConfig::Aravis PkgConfig::Libusb
+          nlohmann_json::nlohmann_json)
+target_include_directories(cugrab_acquisition SYSTEM PRIVATE ${XxHash_INCLUDE_DIRS})

@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+pkg_check_modules(Http REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 # Everything but the argument parser, so that tests can reach the parts.
 add_library(cugrab_commands STATIC
@@ -8,6 +9,8 @@ add_library(cugrab_commands STATIC
   src/bench/goals.cpp
   src/bench/measure.cpp
   src/bench/modules.cpp
+  src/bench/outside.cpp
+  src/bench/record_suite.cpp
   src/bench/workloads.cpp
   src/camera_setup.cpp
   src/console.cpp
@@ -18,6 +21,7 @@ add_library(cugrab_commands STATIC
   src/doctor/jetson.cpp
   src/doctor/links.cpp
   src/doctor/machine.cpp
+  src/feature_json.cpp
   src/features.cpp
   src/grab.cpp
   src/grab_report.cpp
@@ -27,7 +31,13 @@ add_library(cugrab_commands STATIC
   src/output_name.cpp
   src/result_writer.cpp
   src/save_queue.cpp
-  src/sink.cpp)
+  src/sink.cpp
+  src/tape.cpp
+  src/view/gate.cpp
+  src/view/http_server.cpp
+  src/view/metrics.cpp
+  src/view/preview.cpp
+  src/view/site.cpp)
 cugrab_configure(cugrab_commands)
 cugrab_precompile(cugrab_commands nlohmann/json.hpp)
 cugrab_cuda_sources(cugrab_commands
@@ -40,16 +50,34 @@ cugrab_cuda_sources(cugrab_commands
   src/bench/pipeline_suite.cpp
   src/bench/raw_cuda.cpp
   src/bench/start_up_suite.cpp)
-set(udev_file "${PROJECT_SOURCE_DIR}/packaging/70-cugrab.rules")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${udev_file}")
-file(READ "${udev_file}" udev_rule)
+
+# Sets a variable to the files' text, for the program to carry.
+function(cugrab_read variable)
+  set(all "")
+  foreach(path IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(READ "${path}" text)
+    string(APPEND all "${text}")
+  endforeach()
+  set(${variable} "${all}" PARENT_SCOPE)
+endfunction()
+
+cugrab_read(udev_rule ../packaging/70-cugrab.rules)
 configure_file(src/doctor/udev_rule.hpp.in generated/udev_rule.hpp @ONLY)
+set(page src/view/page)
+cugrab_read(page_html ${page}/page.html)
+cugrab_read(page_css ${page}/page.css)
+cugrab_read(page_js
+  ${page}/server.js ${page}/meters.js ${page}/picture.js ${page}/features.js ${page}/cameras.js)
+configure_file(src/view/page.hpp.in generated/page.hpp @ONLY)
+
 target_include_directories(cugrab_commands
   INTERFACE src
   PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(cugrab_commands
   PUBLIC cugrab::cugrab cugrab_internal fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE cugrab_imageio_internal cugrab_pipeline_internal PkgConfig::Aravis Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE cugrab_imageio_internal cugrab_pipeline_internal PkgConfig::Aravis PkgConfig::Http
+          Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(cugrab_cli src/main.cpp)
 cugrab_configure(cugrab_cli)

@@ -7,8 +7,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export CUGRAB_TEST_DATA=${CUGRAB_TEST_DATA:-$root/../shared/data}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cugrab
-library_packages=(libcli11-dev libfmt-dev libpng-dev libpugixml-dev libtiff-dev libturbojpeg0-dev
-  libusb-1.0-0-dev libyaml-cpp-dev nlohmann-json3-dev)
+library_packages=(libcli11-dev libfmt-dev libmicrohttpd-dev libpng-dev libpugixml-dev libtiff-dev
+  libturbojpeg0-dev libusb-1.0-0-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev)
 
 say() { printf '%s\n' "$*" >&2; }
 

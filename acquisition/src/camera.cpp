@@ -115,11 +115,15 @@ std::vector<SettingProblem> Camera::load(const std::filesystem::path& path, Load
   });
 }
 
+std::string Camera::settings(SelectorForm form) const {
+  const detail::Settings all = with_features(
+      *state_, [](const auto& features, auto& keeper) { return keeper.capture(features); });
+  return detail::format_pfs(all, info().vendor + " " + info().model, form);
+}
+
 void Camera::save(const std::filesystem::path& path, SelectorForm form) const {
   detail::OutputFile::require_creatable(path);
-  const detail::Settings all = with_features(
-      *state_, [](const auto& features, auto& settings) { return settings.capture(features); });
-  const std::string text = detail::format_pfs(all, info().vendor + " " + info().model, form);
+  const std::string text = settings(form);
   detail::OutputFile file(path);
   file.write(text);
   file.commit();

@@ -30,7 +30,12 @@ std::shared_ptr<ChunkReader> CameraState::chunk_reader() {
            arv_device_read_memory(connection->device(), address, static_cast<guint32>(size), out,
                                   nullptr) != FALSE;
   };
-  return chunk_reader_ = std::make_shared<ChunkReader>(source_.connection->xml(), read);
+  const auto recorded = source_.emulator ? source_.emulator->chunk_description() : std::nullopt;
+  const auto refuse = [](std::uint64_t /*address*/, std::size_t /*size*/, void* /*out*/) {
+    return false;
+  };
+  return chunk_reader_ = recorded ? std::make_shared<ChunkReader>(*recorded, refuse)
+                                  : std::make_shared<ChunkReader>(source_.connection->xml(), read);
 }
 
 void CameraState::require_connection() {

@@ -12,6 +12,7 @@
 #include "emulation/emulators.hpp"
 #include "links/gige.hpp"
 #include "links/usb.hpp"
+#include "recording/reader.hpp"
 
 namespace cugrab {
 namespace detail {
@@ -104,6 +105,7 @@ std::optional<Source> open_directly(const std::string& name) {
   if (name == "sim-gige") return emulate_over_loopback(make_simulation());
   if (starts_with(name, file_prefix)) {
     const std::filesystem::path path = name.substr(file_prefix.size());
+    if (is_recording(path)) return emulate_in_process(make_replay(path));
     std::error_code ignored;
     const bool is_dump = has_raw_extension(path) && !std::filesystem::is_directory(path, ignored);
     return emulate_in_process(is_dump ? make_raw_dump(path) : make_slide_show(path));

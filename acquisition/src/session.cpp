@@ -160,10 +160,13 @@ bool Session::receive_one() noexcept {
   const std::optional<Arrival> arrival =
       receiving_ && transport_ ? transport_->pop() : std::nullopt;
   if (!arrival) return false;
-  ++arrivals_;
+  if (++arrivals_ == rules_.arrival_limit) end();
+  // A recording's ids may wrap or restart, so its gaps are read from its sequence.
+  const std::optional<Original>& original = arrival->original;
+  const std::optional<std::uint64_t> counted = original ? original->sequence : arrival->id;
   if (!arrival->complete) {
     ++damaged_;
-    ledger_.add_incomplete(arrival->id);
+    ledger_.add_incomplete(counted);
     queue(arrival->index);
     return true;
   }
@@ -172,10 +175,10 @@ bool Session::receive_one() noexcept {
     ++skipped_;
     queue(take_oldest().flow_set);
   }
+  const Original own{ledger_.add_complete(*counted), reconnects_};
+  const auto [sequence, connection] = original.value_or(own);
   ready_[(oldest_ready_ + ready_count_++) % ready_.size()] = {
-      *arrival->id, ledger_.add_complete(*arrival->id),
-      reconnects_,  arrival->camera_time,
-      Clock::now(), arrival->index};
+      *arrival->id, sequence, connection, arrival->camera_time, Clock::now(), arrival->index};
   if (rules_.queue == Queue::ordered && delivered_ + ready_count_ == rules_.frame_limit) end();
   return true;
 }

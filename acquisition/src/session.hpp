@@ -30,6 +30,7 @@ class Session final : PoolUser {
     Release release;
     Queue queue;
     std::uint64_t frame_limit;
+    std::uint64_t arrival_limit;  ///< Counts damaged frames too.
     bool ids_may_wrap;
   };
 

@@ -28,8 +28,9 @@ Session::Rules rules_for(const CameraState& camera, const PoolState& pool, const
                     pool.size()));
   }
   constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
-  const std::uint64_t natural = until.duration ? endless : camera.length().value_or(endless);
-  return {options.release, queue, until.frame_count.value_or(natural),
+  const bool plays_once = !until.duration && !until.frame_count;
+  return {options.release, queue, until.frame_count.value_or(endless),
+          plays_once ? camera.length().value_or(endless) : endless,
           camera.info().transport == "gige"};
 }
 
@@ -91,7 +92,9 @@ void Supervisor::run() noexcept {
     tell_warnings();
     for (Session::Pulse before; true;) {
       const Session::Pulse now = session_.pulse_after(tick);
-      if (now.damaged > before.damaged) tell(incomplete_);
+      if (VirtualCamera* emulator = run_.camera().emulator()) warnings_ = emulator->take_warnings();
+      tell_warnings();
+      if (now.damaged > before.damaged && !run_.camera().length()) tell(incomplete_);
       if (!now.receiving) break;
       transport_ != nullptr ? watch(before, now) : try_reconnect();
       before = now;

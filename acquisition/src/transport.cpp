@@ -115,8 +115,8 @@ std::optional<Arrival> Transport::pop() noexcept {
   const Claim claim = channel_->claim(buffer.get());
   Contents& contents = pool_.contents(index);
   contents.chunk_reader = chunk_reader_;
-  return Arrival{index, verify(claim, promise_, pool_.flows(index), contents), claim.id,
-                 claim.time};
+  return Arrival{index, verify(claim, promise_, pool_.flows(index), contents), claim.id, claim.time,
+                 claim.original};
 }
 
 void Transport::new_buffer(ArvStream* /*stream*/, gpointer self) {

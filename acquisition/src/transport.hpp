@@ -21,6 +21,7 @@ struct Arrival {
   bool complete = false;
   std::optional<std::uint64_t> id;
   std::chrono::nanoseconds camera_time{0};
+  std::optional<Original> original;
 };
 
 /// False if the system does not allow it.

@@ -22,6 +22,14 @@ inline std::uint64_t parse_count(const char* option, const std::string& text) {
   throw InputError(fmt::format("{} takes a whole number from 1 up, not '{}'.", option, text));
 }
 
+inline int parse_port(const std::string& text) {
+  std::uint16_t port = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, port);
+  if (error == std::errc{} && stop == end) return port;
+  throw InputError(fmt::format("--port takes a number from 0 to 65535, not '{}'.", text));
+}
+
 inline double parse_amount(const char* option, const std::string& text) {
   char* end = nullptr;
   const double amount = std::strtod(text.c_str(), &end);

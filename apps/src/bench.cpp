@@ -75,6 +75,7 @@ struct Suite {
   std::string_view id;
   std::vector<Size> sizes;
   Table (*measure)(const Device& device, Size size, int rounds);
+  bool only_by_name = false;
 };
 
 template <auto measure>
@@ -105,6 +106,7 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"cpu", {large}, [](const Device& /*device*/, Size size, int rounds) {
                       return benchmarks::measure_cpu(benchmarks::TestFrame(size), rounds);
                     }});
+  suites.push_back({"record", {large}, benchmarks::measure_recording, true});
   return suites;
 }
 
@@ -118,7 +120,7 @@ Exit bench(const BenchOptions& options) {
   std::vector<std::string_view> ids;
   for (const Suite& suite : suites_for(device)) {
     ids.push_back(suite.id);
-    if (!options.table.empty() && options.table != suite.id) continue;
+    if (options.table.empty() ? suite.only_by_name : options.table != suite.id) continue;
     for (const Size size : suite.sizes) {
       tables.push_back(suite.measure(device, size, options.quick ? 1 : 15));
       if (!options.json) print_result(as_text(tables.back()));

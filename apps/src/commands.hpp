@@ -26,6 +26,22 @@ struct CameraOptions {
   bool lenient = false;
 };
 
+constexpr std::size_t usual_pool_size = 8;
+
+struct RecordOptions {
+  std::optional<std::string> folder;
+  bool overwrite = false;
+  std::optional<double> ring_s;
+  double ring_mib = 1024;
+};
+
+struct ViewOptions {
+  std::string address = "127.0.0.1";
+  int port = 8080;
+  std::vector<std::string> hosts;
+};
+
+/// Also for `cugrab view`, which is `grab` with a page.
 struct GrabOptions {
   CameraOptions cameras;
   std::optional<std::uint64_t> frames;
@@ -38,7 +54,9 @@ struct GrabOptions {
   std::vector<std::string> byte_orders;
   std::vector<std::string> devices;
   std::string memory = "auto";
-  std::size_t buffers = 8;
+  std::optional<std::size_t> buffers;
+  RecordOptions record;
+  std::optional<ViewOptions> view;
   AcquisitionOptions acquisition;
   std::optional<double> trigger_rate_hz;
   std::optional<MatchBy> match;

@@ -6,11 +6,10 @@
 #include "camera_setup.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "feature_json.hpp"
 
 namespace cugrab::app {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 bool has(const FeatureValue& value) { return !std::holds_alternative<std::monostate>(value); }
 
@@ -61,37 +60,6 @@ std::string as_list(const std::vector<FeatureInfo>& named) {
     if (!feature.description.empty()) text += "  " + printable(feature.description) + '\n';
   }
   return text;
-}
-
-Json as_json(const FeatureValue& value) {
-  const auto convert = [](const auto& held) {
-    if constexpr (std::is_same_v<decltype(held), const std::monostate&>) {
-      return Json();
-    } else {
-      return Json(held);
-    }
-  };
-  return std::visit(convert, value);
-}
-
-Json as_json(const std::vector<FeatureInfo>& all) {
-  Json entries = Json::array();
-  for (const FeatureInfo& feature : all) {
-    entries.push_back({{"name", feature.name},
-                       {"type", std::string(to_string(feature.type))},
-                       {"value", as_json(feature.value)},
-                       {"unit", feature.unit},
-                       {"minimum", as_json(feature.minimum)},
-                       {"maximum", as_json(feature.maximum)},
-                       {"step", as_json(feature.step)},
-                       {"choices", feature.choices},
-                       {"available", feature.available},
-                       {"writable", feature.writable},
-                       {"selectors", feature.selectors},
-                       {"categories", feature.categories},
-                       {"description", feature.description}});
-  }
-  return entries;
 }
 
 /// A command may have restarted the camera, which then cannot be asked about it.

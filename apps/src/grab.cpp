@@ -5,6 +5,7 @@
 #include <atomic>
 #include <deque>
 #include <map>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -13,6 +14,8 @@
 #include "crew.hpp"
 #include "interrupt.hpp"
 #include "lane.hpp"
+#include "view/gate.hpp"
+#include "view/site.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -27,6 +30,8 @@ Until until(const GrabOptions& options) {
   if (options.seconds) {
     limits.duration = std::chrono::ceil<std::chrono::nanoseconds>(Seconds(*options.seconds));
   }
+  // With a limit, files loop.
+  if (options.view && !limits.duration) limits.duration = std::chrono::nanoseconds::max();
   return limits;
 }
 
@@ -39,6 +44,7 @@ class Grab {
         acquisitions_(count_),
         early_frames_(count_) {
     const Graph graph(options.pipeline);
+    if (options.view) listener_.emplace(options.view->address, options.view->port);
     for (std::size_t i = 0; i < count_; ++i) lanes_.emplace_back(options, graph, i);
     find_software_triggers();
     require_matchable();
@@ -53,7 +59,9 @@ class Grab {
   }
 
   /// Each camera has a thread, so that none waits for another. This one watches them.
-  [[nodiscard]] std::exception_ptr acquire(const Interrupt& interrupt) {
+  [[nodiscard]] std::exception_ptr acquire(Interrupt& interrupt) {
+    for (Lane& lane : lanes_) lane.open_tape();
+    const std::unique_ptr<HttpServer> server = serve();
     for (std::size_t i = 0; i < count_; ++i) {
       crew_.add_worker([this, i] { options_.match ? start_and_match(i) : start_and_process(i); });
     }
@@ -64,6 +72,7 @@ class Grab {
       if (crew_.is_called_off()) {
         for (Lane& lane : lanes_) lane.finish();
       }
+      if (interrupt.take_user_signal()) save_rings();
       show_progress();
     }
     end_ = Clock::now();
@@ -74,10 +83,10 @@ class Grab {
   }
 
   /// Returns the first failure, after every lane has had its turn.
-  [[nodiscard]] std::exception_ptr save() {
+  [[nodiscard]] std::exception_ptr save(bool has_failed) {
     std::exception_ptr first;
     for (Lane& lane : lanes_) {
-      const std::exception_ptr failure = failure_of([&] { lane.save(); });
+      const std::exception_ptr failure = failure_of([&] { lane.save(has_failed); });
       if (!first) first = failure;
     }
     return first;
@@ -143,9 +152,37 @@ class Grab {
     for (const std::string& warning : link_warnings_) complain("warning: " + warning);
   }
 
+  std::unique_ptr<HttpServer> serve() {
+    if (!listener_) return nullptr;
+    const Gate gate(*listener_, options_.view->hosts);
+    auto server = std::make_unique<HttpServer>(*listener_, [this, gate](const Request& request) {
+      gate.check(request);
+      return respond(lanes_, request);
+    });
+    note(fmt::format("Open {}\n", gate.url()));
+    return server;
+  }
+
+  /// All at once, so that they show the same moment. A failure leaves the frames, and the run.
+  void save_rings() {
+    if (!options_.record.ring_s) return complain("SIGUSR1 saves a --ring, and there is none.");
+    Crew savers;
+    for (Lane& lane : lanes_) {
+      savers.add_worker([&lane] {
+        try {
+          lane.tape()->save_ring();
+        } catch (const Error& error) {
+          complain(fmt::format("warning: the ring is not saved: {}", error.what()));
+        }
+      });
+    }
+  }
+
   Acquisition& start(std::size_t index) {
     AcquisitionOptions options = options_.acquisition;
+    if (options_.view) options.release = Release::deferred;  // No lane waits for a preview's copy.
     options.on_event = [this, index](const CameraEvent& event) {
+      lanes_[index].note_event(event);
       if (std::count(link_warnings_.begin(), link_warnings_.end(), event.message) > 0) return;
       complain(fmt::format(
           "{}{}{}", count_ > 1 ? fmt::format("[{}] ", index) : "",
@@ -237,6 +274,7 @@ class Grab {
   const GrabOptions& options_;
   std::size_t count_;
   std::vector<std::string> link_warnings_;
+  std::optional<Listener> listener_;
   std::deque<Lane> lanes_;
   std::vector<Camera*> triggered_;
 
@@ -258,14 +296,15 @@ class Grab {
 }  // namespace
 
 Exit grab(const GrabOptions& options) {
-  const Interrupt interrupt;
+  Interrupt interrupt;
   Grab run(options);
   const auto tell = [&](const std::string& text) {
     options.json || run.any_lane(&Lane::uses_standard_output) ? note(text) : print_result(text);
   };
   if (options.explain) {
     const bool only_explains = !options.frames && !options.seconds && options.outputs.empty() &&
-                               !options.pipeline_options.profile;
+                               !options.pipeline_options.profile && !options.record.folder &&
+                               !options.view;
     tell(run.explain() + (only_explains ? "" : "\n"));
     if (only_explains && options.json) print_json(as_json(run.report()));
     if (only_explains) return Exit::done;
@@ -273,7 +312,7 @@ Exit grab(const GrabOptions& options) {
 
   // What came before a failure is still saved and reported.
   const std::exception_ptr acquire_failure = run.acquire(interrupt);
-  const std::exception_ptr save_failure = run.save();
+  const std::exception_ptr save_failure = run.save(acquire_failure != nullptr);
   const std::exception_ptr failure = acquire_failure ? acquire_failure : save_failure;
   clear_status();
   if (run.any_lane(&Lane::reader_has_gone)) return Exit::done;
@@ -285,8 +324,9 @@ Exit grab(const GrabOptions& options) {
   if (failure) std::rethrow_exception(failure);
 
   // Nobody knows how many frames a camera would have sent while it was away.
-  const bool missing =
-      all.frames.lost + all.frames.incomplete + all.unsaved + all.frames.reconnects > 0;
+  const bool missing = all.frames.lost + all.frames.incomplete + all.unsaved + all.tape.unrecorded +
+                           all.frames.reconnects >
+                       0;
   return options.strict && missing ? Exit::frames_missing : Exit::done;
 }
 

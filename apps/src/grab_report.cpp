@@ -27,6 +27,7 @@ std::string losses(const CameraReport& camera) {
   add(camera.frames.skipped, "skipped");
   add(camera.unmatched, "unmatched");
   add(camera.unsaved, "unsaved");
+  add(camera.tape.unrecorded, "unrecorded");
   add(camera.frames.reconnects, camera.frames.reconnects == 1 ? "reconnect" : "reconnects");
   return text;
 }
@@ -63,10 +64,26 @@ std::string summary(const CameraReport& camera, double seconds) {
     text += fmt::format("Saved    {} frame{} to {}\n", camera.saved, camera.saved == 1 ? "" : "s",
                         file == "-" ? "standard output" : printable(file));
   }
+  if (!camera.tape.folders.empty()) {
+    text += printable(fmt::format("Recorded {} frames in {}", camera.tape.recorded,
+                                  fmt::join(camera.tape.folders, ", "))) +
+            '\n';
+  }
   return text;
 }
 
 double rounded(double value) { return std::round(value * 1000) / 1000; }
+
+Json step_json(const StepInfo& step) {
+  Json result{{"stages", step.stages},
+              {"after", step.after ? Json(*step.after) : Json()},
+              {"result", step.result},
+              {"bytes_moved", step.bytes_moved}};
+  if (step.time) result["time_us"] = rounded(step.time->count());
+  return result;
+}
+
+}  // namespace
 
 Json as_json(const ImageStats& stats) {
   return {{"minimum", stats.minimum},
@@ -74,15 +91,6 @@ Json as_json(const ImageStats& stats) {
           {"mean", stats.mean},
           {"sharpness", stats.sharpness},
           {"histogram", stats.histogram}};
-}
-
-Json as_json(const StepInfo& step) {
-  Json result{{"stages", step.stages},
-              {"after", step.after ? Json(*step.after) : Json()},
-              {"result", step.result},
-              {"bytes_moved", step.bytes_moved}};
-  if (step.time) result["time_us"] = rounded(step.time->count());
-  return result;
 }
 
 Json as_json(const CameraReport& camera) {
@@ -101,6 +109,9 @@ Json as_json(const CameraReport& camera) {
       {"unmatched", camera.unmatched},
       {"saved", camera.saved},
       {"unsaved", camera.unsaved},
+      {"recorded", camera.tape.recorded},
+      {"unrecorded", camera.tape.unrecorded},
+      {"recordings", camera.tape.folders},
       {"reconnects", camera.frames.reconnects},
       {"fps", rounded(camera.fps)},
       {"latency_us",
@@ -112,13 +123,11 @@ Json as_json(const CameraReport& camera) {
     if (!result.contains("stats")) result["stats"] = as_json(stats);
     result["stats_by_name"][name] = as_json(stats);
   }
-  if (!camera.boxes.empty()) result["boxes"] = app::as_json(camera.boxes.front().second);
+  if (!camera.boxes.empty()) result["boxes"] = as_json(camera.boxes.front().second);
   if (camera.provider) result["provider"] = std::string(to_string(*camera.provider));
-  for (const StepInfo& step : camera.steps) result["steps"].push_back(as_json(step));
+  for (const StepInfo& step : camera.steps) result["steps"].push_back(step_json(step));
   return result;
 }
-
-}  // namespace
 
 CameraReport GrabReport::total() const {
   CameraReport all;
@@ -132,6 +141,7 @@ CameraReport GrabReport::total() const {
     all.unmatched += camera.unmatched;
     all.saved += camera.saved;
     all.unsaved += camera.unsaved;
+    all.tape.unrecorded += camera.tape.unrecorded;
     all.latency.add(camera.latency);
   }
   return all;

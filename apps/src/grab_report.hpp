@@ -13,6 +13,12 @@
 
 namespace cugrab::app {
 
+struct TapeReport {
+  std::vector<std::string> folders;
+  std::uint64_t recorded = 0;
+  std::uint64_t unrecorded = 0;
+};
+
 struct CameraReport {
   std::string id;
   Size size;
@@ -28,7 +34,10 @@ struct CameraReport {
   std::uint64_t unmatched = 0;
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
+  TapeReport tape;
   LatencyHistogram latency;
+  bool is_connected = true;
+  std::string news;                                             ///< The last event's message.
   std::vector<std::pair<std::string, ImageStats>> stats;        ///< By name, of the last frame.
   std::vector<std::pair<std::string, std::vector<Box>>> boxes;  ///< Likewise.
   std::optional<Provider> provider;                             ///< Of the first model.
@@ -47,6 +56,8 @@ struct GrabReport {
 
 [[nodiscard]] std::string status_line(const GrabReport& report);
 [[nodiscard]] std::string summary(const GrabReport& report);
+[[nodiscard]] nlohmann::ordered_json as_json(const ImageStats& stats);
+[[nodiscard]] nlohmann::ordered_json as_json(const CameraReport& camera);
 [[nodiscard]] nlohmann::ordered_json as_json(const GrabReport& report);
 
 }  // namespace cugrab::app

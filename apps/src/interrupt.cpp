@@ -14,6 +14,7 @@ Interrupt::Interrupt() {
   sigemptyset(&signals_);
   sigaddset(&signals_, SIGINT);
   sigaddset(&signals_, SIGTERM);
+  sigaddset(&signals_, SIGUSR1);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   watcher_ = std::thread([this] { watch(); });
 }
@@ -28,7 +29,8 @@ void Interrupt::watch() {
   using namespace std::chrono_literals;
   using Clock = std::chrono::steady_clock;
   int signal = 0;
-  sigwait(&signals_, &signal);
+  while (sigwait(&signals_, &signal) == 0 && signal == SIGUSR1) user_signal_ = true;
+  sigdelset(&signals_, SIGUSR1);
   requested_ = true;
 
   const Clock::time_point first = Clock::now();

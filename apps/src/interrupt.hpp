@@ -8,7 +8,8 @@
 
 namespace cugrab::app {
 
-/// Turns the first Ctrl-C or SIGTERM into a request to stop, and the second into an exit.
+/// Turns the first Ctrl-C or SIGTERM into a request to stop, and the second into an exit. It also
+/// notes SIGUSR1.
 /// Create it before any other thread, since they inherit its signal mask.
 class Interrupt : detail::Immovable {
  public:
@@ -16,12 +17,15 @@ class Interrupt : detail::Immovable {
   ~Interrupt();
 
   [[nodiscard]] bool requested() const noexcept { return requested_; }
+  /// Whether SIGUSR1 has come since the last call.
+  [[nodiscard]] bool take_user_signal() noexcept { return user_signal_.exchange(false); }
 
  private:
   void watch();
 
   sigset_t signals_{};
   std::atomic<bool> requested_{false};
+  std::atomic<bool> user_signal_{false};
   std::atomic<bool> closing_{false};
   std::thread watcher_;
 };

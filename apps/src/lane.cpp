@@ -42,6 +42,17 @@ void lead_to_sinks(Graph& graph, std::deque<Sink>& sinks) {
   for (Sink& sink : sinks) sink.extend(graph);
 }
 
+/// Unless the user has set a pace, files would race round and round.
+void pace_for_watching(Camera& camera) {
+  constexpr double usual_rate_hz = 30;
+  if (camera.get<double>("AcquisitionFrameRate") > 0) return;
+  if (!camera.has_feature("ReplaySpeed")) {
+    camera.set("AcquisitionFrameRate", usual_rate_hz);
+  } else if (camera.get<double>("ReplaySpeed") == 0) {
+    camera.set("ReplaySpeed", 1);
+  }
+}
+
 }  // namespace
 
 Lane::Lane(const GrabOptions& options, Graph graph, std::size_t index)
@@ -64,7 +75,10 @@ Lane::Lane(const GrabOptions& options, Graph graph, std::size_t index)
     report_.files.push_back(sink.file().text());
     require_input_safe(report_.id, sink.file());
   }
+  if (options.record.folder) tape_.emplace(options, index);
+  if (options.view) preview_.emplace(graph_);
   lead_to_sinks(graph_, sinks_);
+  if (options.view && !camera_.is_live()) pace_for_watching(camera_);
 }
 
 PixelFormat Lane::real_format(PixelFormat named) const {
@@ -102,7 +116,9 @@ void Lane::plan(const ImageSpec& frame) {
 void Lane::allocate(const Device& device) {
   device_ = device;
   plan({report_.size, report_.format});
-  pool_.emplace(device, camera_.flow_set_info(), options_.buffers, memory_);
+  const FlowSetInfo needs = camera_.flow_set_info();
+  const std::size_t usual = tape_ ? Tape::usual_buffers(camera_) : usual_pool_size;
+  pool_.emplace(device, needs, options_.buffers.value_or(usual), memory_);
   for (Sink& sink : sinks_) sink.allocate(*pipeline_);
   report_.device = device.info();
   report_.memory = pool_->memory();
@@ -119,6 +135,10 @@ void Lane::allocate(const Device& device) {
 
 std::string Lane::explain() const {
   return pipeline_ ? pipeline_->explain() : "No plan: the frames are neither changed nor saved.\n";
+}
+
+void Lane::open_tape() {
+  if (tape_) tape_->start(camera_, pool_->size());
 }
 
 Acquisition& Lane::start(const Until& until, const AcquisitionOptions& options) {
@@ -153,26 +173,34 @@ void Lane::process(Acquisition& acquisition) {
 }
 
 void Lane::submit(Frame frame) {
+  if (tape_) tape_->add(frame);
   if (pipeline_ && frame.spec() != pipeline_->input()) {
     while (is_busy()) complete();
     plan(frame.spec());
   }
   if (pipeline_) pipeline_->submit(frame.lease());
-  arrivals_[submitted_++ % max_depth] = frame.info().arrival;
+  const bool is_shown = preview_ && preview_->shows_frames() && frame.part_count() > 0;
+  in_flight_[submitted_++ % max_depth] = {frame.info().arrival, is_shown ? frame.lease() : Lease()};
 }
 
 void Lane::complete() {
   const std::uint64_t number = completed_++;
   Results* results = pipeline_ ? &pipeline_->next() : nullptr;
   const Clock::time_point done = Clock::now();
+  const auto [arrival, shown] = std::move(in_flight_[number % max_depth]);
   if (number == 0) first_result_ = done;
   {
     const std::lock_guard lock(mutex_);
-    report_.latency.add(done - arrivals_[number % max_depth]);
+    report_.latency.add(done - arrival);
     report_.fps = number == 0 ? 1 / Seconds(done - *report_.start).count()
                               : static_cast<double>(number) / Seconds(done - first_result_).count();
   }
   last_results_ = results;
+  if (shown) {
+    preview_->offer(shown, real_format(shown.format()), results);
+  } else if (preview_ && !preview_->shows_frames()) {
+    preview_->offer(shown, {}, results);
+  }
   if (results == nullptr) return;
   for (Sink& sink : sinks_) sink.take(*results, number, !camera_.is_live());
 }
@@ -182,8 +210,20 @@ void Lane::set_unmatched(std::uint64_t count) {
   report_.unmatched = count;
 }
 
-void Lane::save() {
-  std::exception_ptr first = failure_of([&] {
+void Lane::note_event(const CameraEvent& event) {
+  const std::lock_guard lock(mutex_);
+  if (event.kind == CameraEvent::Kind::disconnected) report_.is_connected = false;
+  if (event.kind == CameraEvent::Kind::reconnected) report_.is_connected = true;
+  report_.news = event.message;
+}
+
+void Lane::save(bool has_failed) {
+  std::exception_ptr first;
+  const auto attempt = [&](const auto& action) {
+    const std::exception_ptr failure = failure_of(action);
+    if (!first) first = failure;
+  };
+  attempt([&] {
     while (is_busy()) complete();
     if (last_results_ == nullptr) return;
     if (options_.pipeline_options.profile) report_.steps = pipeline_->steps();
@@ -195,10 +235,8 @@ void Lane::save() {
       report_.stats.emplace_back(output.name, last_results_->stats(output.name));
     }
   });
-  for (Sink& sink : sinks_) {
-    const std::exception_ptr failure = failure_of([&] { sink.finish(); });
-    if (!first) first = failure;
-  }
+  for (Sink& sink : sinks_) attempt([&] { sink.finish(); });
+  if (tape_) attempt([&] { tape_->finish(has_failed); });
   if (first) std::rethrow_exception(first);
 }
 
@@ -217,6 +255,7 @@ bool Lane::uses_standard_output() {
 CameraReport Lane::report() {
   const std::lock_guard lock(mutex_);
   if (acquisition_) report_.frames = acquisition_->statistics();
+  if (tape_) report_.tape = tape_->report();
   for (Sink& sink : sinks_) {
     report_.saved = &sink == &sinks_.front() ? sink.saved() : std::min(report_.saved, sink.saved());
     report_.unsaved = std::max(report_.unsaved, sink.unsaved());

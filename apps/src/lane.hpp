@@ -11,6 +11,8 @@
 #include "cugrab/cugrab.hpp"
 #include "grab_report.hpp"
 #include "sink.hpp"
+#include "tape.hpp"
+#include "view/preview.hpp"
 
 namespace cugrab::app {
 
@@ -24,6 +26,11 @@ class Lane : detail::Immovable {
   [[nodiscard]] Camera& camera() noexcept { return camera_; }
   void allocate(const Device& device);
   [[nodiscard]] std::string explain() const;
+  /// Only under `cugrab view`.
+  [[nodiscard]] Preview& preview() { return *preview_; }
+  /// Null without --record. Nothing is written before `open_tape`.
+  [[nodiscard]] Tape* tape() noexcept { return tape_ ? &*tape_ : nullptr; }
+  void open_tape();
 
   /// The acquisition lives until `close()`.
   Acquisition& start(const Until& until, const AcquisitionOptions& options);
@@ -36,9 +43,10 @@ class Lane : detail::Immovable {
   void submit(Frame frame);
   void complete();
   void set_unmatched(std::uint64_t count);
+  void note_event(const CameraEvent& event);
 
   /// Writes whatever is still to be written.
-  void save();
+  void save(bool has_failed);
   [[nodiscard]] bool output_is_broken();
   [[nodiscard]] bool reader_has_gone();
   [[nodiscard]] bool uses_standard_output();
@@ -48,6 +56,11 @@ class Lane : detail::Immovable {
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::size_t max_depth = 2;
+
+  struct InFlight {
+    Clock::time_point arrival;
+    Lease for_preview;
+  };
 
   /// What --as and --byte-order make of the format that the camera names.
   [[nodiscard]] PixelFormat real_format(PixelFormat named) const;
@@ -62,12 +75,15 @@ class Lane : detail::Immovable {
   std::optional<PixelFormat> label_;
   bool is_big_endian_ = false;
 
+  std::optional<Tape> tape_;
+  std::optional<Preview> preview_;
+
   std::optional<Device> device_;
   std::optional<FlowSetPool> pool_;
   /// Empty if nobody looks at the frames.
   std::optional<Pipeline> pipeline_;
   const Results* last_results_ = nullptr;
-  std::array<Clock::time_point, max_depth> arrivals_;
+  std::array<InFlight, max_depth> in_flight_;
   std::uint64_t submitted_ = 0;
   std::uint64_t completed_ = 0;
   Clock::time_point first_result_;

@@ -16,12 +16,14 @@ class LatencyHistogram {
     const double bin = std::log(std::max(microseconds, 1.0)) / std::log(growth);
     ++counts_[std::min(static_cast<std::size_t>(bin), counts_.size() - 1)];
     ++total_;
+    sum_us_ += microseconds;
     max_us_ = std::max(max_us_, microseconds);
   }
 
   void add(const LatencyHistogram& other) {
     for (std::size_t bin = 0; bin < counts_.size(); ++bin) counts_[bin] += other.counts_[bin];
     total_ += other.total_;
+    sum_us_ += other.sum_us_;
     max_us_ = std::max(max_us_, other.max_us_);
   }
 
@@ -37,6 +39,8 @@ class LatencyHistogram {
   }
 
   [[nodiscard]] double max_us() const { return max_us_; }
+  [[nodiscard]] double sum_us() const { return sum_us_; }
+  [[nodiscard]] std::uint64_t count() const { return total_; }
 
  private:
   static constexpr double growth = 1.01;
@@ -44,6 +48,7 @@ class LatencyHistogram {
   std::array<std::uint64_t, 2300> counts_{};  // From a microsecond to over two hours.
   std::uint64_t total_ = 0;
   double max_us_ = 0;
+  double sum_us_ = 0;
 };
 
 }  // namespace cugrab::app

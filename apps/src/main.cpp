@@ -91,10 +91,10 @@ void add_pipeline(CLI::App& command, GrabOptions& options) {
   command
       .add_option(
           "-p,--pipeline", options.pipeline,
-          "Stages joined by |, with options as name=value: sobel (default), unpack, demosaic,\n"
+          "Stages joined by |, with options as name=value: sobel, unpack, demosaic,\n"
           "gray, rgb, convert, crop, flip, resize, blur, threshold, flatfield, defects,\n"
           "balance, matrix, gamma, undistort, map, stats, tensor, layout, infer, detect, upload,\n"
-          "download, none.\n"
+          "download, none. Default: sobel, and for view none.\n"
           "Branches: demosaic | {small: resize width=320 height=240; input: tensor; stats}")
       ->type_name("STAGES");
   command.add_flag("--explain", options.explain,
@@ -108,8 +108,23 @@ void add_pipeline(CLI::App& command, GrabOptions& options) {
       "Launch each step, without a CUDA graph");
 }
 
-CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
-  CLI::App& command = *app.add_subcommand("grab", "Acquire, process and save frames");
+void add_recording(CLI::App& command, RecordOptions& options) {
+  CLI::Option* record =
+      add_parsed(command, "--record", "DIR", "Keep every raw frame, for -c file:DIR to replay",
+                 [&](const std::string& text) { options.folder = text; });
+  command.add_flag("--overwrite", options.overwrite, "Replace a recording that is there")
+      ->needs(record);
+  CLI::Option* ring =
+      add_parsed(command, "--ring", "S", "Keep only the last S seconds, and save them on SIGUSR1",
+                 [&](const std::string& text) { options.ring_s = parse_amount("--ring", text); });
+  ring->needs(record);
+  add_parsed(
+      command, "--ring-memory", "MIB", "The most for each camera's ring (default 1024)",
+      [&](const std::string& text) { options.ring_mib = parse_amount("--ring-memory", text); })
+      ->needs(ring);
+}
+
+void add_run(CLI::App& command, GrabOptions& options) {
   add_cameras(command, options.cameras);
   add_timing(command, options);
   add_repeatable(command, "--as", "FORMAT",
@@ -129,12 +144,36 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
       .add_option("--memory", options.memory,
                   "auto (default), mapped, write-combined, registered, managed, staged or host")
       ->type_name("KIND");
-  add_parsed(command, "--buffers", "N", "Buffers in each camera's pool (default 8)",
+  add_parsed(command, "--buffers", "N",
+             "Buffers in each camera's pool (default 8, and more to --record)",
              [&](const std::string& text) { options.buffers = parse_count("--buffers", text); });
+  add_recording(command, options.record);
   add_transport(command, options.acquisition);
   command.add_flag("--strict", options.strict,
-                   "Exit with 3 if a frame was lost, incomplete or unsaved, or a camera vanished");
+                   "Exit with 3 if a frame was lost, incomplete or not kept, or a camera vanished");
   add_json(command, options.json);
+}
+
+CLI::App* add_view(CLI::App& app, GrabOptions& options) {
+  CLI::App& command = *app.add_subcommand("view", "Grab, with a live picture in a browser");
+  options.pipeline = "none";
+  ViewOptions& view = options.view.emplace();
+  add_parsed(command, "--port", "N", "Default: 8080; 0 takes any that is free",
+             [&](const std::string& text) { view.port = parse_port(text); });
+  command
+      .add_option("--listen", view.address,
+                  "Default: 127.0.0.1. Any but loopback, such as 0.0.0.0, needs the printed token")
+      ->type_name("ADDRESS");
+  add_repeatable(command, "--allow-host", "NAME", "Another name that browsers call this machine",
+                 view.hosts);
+  add_run(command, options);
+  command.footer("Example: cugrab view -c sim -p 'sobel' --listen 0.0.0.0");
+  return &command;
+}
+
+CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
+  CLI::App& command = *app.add_subcommand("grab", "Acquire, process and save frames");
+  add_run(command, options);
   command.footer(
       "Repeat -c for several cameras, numbered from 0. A value of --load, --set, --trigger,\n"
       "--as, --byte-order or --device that starts with N: is for camera N alone.\n\n"
@@ -165,6 +204,8 @@ Exit run(int argc, char** argv) {
 
   GrabOptions grab_options;
   const CLI::App* grab_command = add_grab(app, grab_options);
+  GrabOptions view_options;
+  const CLI::App* view_command = add_view(app, view_options);
 
   ListOptions list_options;
   CLI::App* list_command = app.add_subcommand("list", "Show the cameras on the network and on USB");
@@ -190,7 +231,7 @@ Exit run(int argc, char** argv) {
   bench_command
       ->add_option("--table", bench_options.table,
                    "Only paths, kernels, operations, pipelines, replay, start-up, loop, cameras, "
-                   "managed or cpu")
+                   "managed or cpu; or record, which writes gigabytes into this folder")
       ->type_name("NAME");
   bench_command->add_flag("--quick", bench_options.quick, "Take few samples, for a rough look");
   add_json(*bench_command, bench_options.json);
@@ -206,13 +247,14 @@ Exit run(int argc, char** argv) {
                                  chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
   if (*grab_command) return grab(grab_options);
+  if (*view_command) return grab(view_options);
   if (*list_command) return list(list_options);
   if (*features_command) return features(features_options);
   if (*doctor_command) return doctor(doctor_options);
   if (*bench_command) return bench(bench_options);
   if (!*reset_command) {
     throw InputError(
-        "name a command: grab, list, features, reset, doctor or bench. See 'cugrab --help'.");
+        "name a command: grab, view, list, features, reset, doctor or bench. See 'cugrab --help'.");
   }
   reset_camera(camera_to_reset);
   note("The camera is restarting.\n");

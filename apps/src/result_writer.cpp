@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -137,8 +136,7 @@ bool ResultWriter::write_line(std::uint64_t number, const std::string& line) {
     lines_.open(path);
   }
   if (lines_ << line << std::flush) return true;
-  throw FileError(
-      fmt::format("cannot write '{}': {}.", path.string(), std::generic_category().message(errno)));
+  detail::throw_write_failure(path);
 }
 
 }  // namespace cugrab::app

@@ -60,6 +60,8 @@ bool is_pipe_or_device(const fs::path& path) {
 
 }  // namespace
 
+void throw_write_failure(const fs::path& path) { throw FileError(complaint(path, last_error())); }
+
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_links(path_)) {
   std::error_code error = obstacle(path_);
   if (!error && is_pipe_or_device(path_)) {
@@ -77,13 +79,13 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(const void* data, std::size_t size) {
-  if (std::fwrite(data, 1, size, file_) != size) throw FileError(complaint(path_, last_error()));
+  if (std::fwrite(data, 1, size, file_) != size) throw_write_failure(path_);
 }
 
 void OutputFile::commit() {
   if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
       (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)) {
-    throw FileError(complaint(path_, last_error()));
+    throw_write_failure(path_);
   }
   draft_.clear();
 }

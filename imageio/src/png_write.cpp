@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "codecs.hpp"
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/png_bytes.hpp"
 #include "png_guard.hpp"
 #include "samples.hpp"
 
@@ -24,8 +27,10 @@ void widen_row(const std::uint8_t* row, unsigned maximum, std::vector<std::uint8
 
 class PngEncoder : Immovable {
  public:
-  explicit PngEncoder(OutputFile& file)
-      : file_(file),
+  using Write = std::function<void(const char* data, std::size_t size)>;
+
+  explicit PngEncoder(Write write)
+      : write_(std::move(write)),
         png_(png_create_write_struct(PNG_LIBPNG_VER_STRING, &guard_, PngGuard::on_error,
                                      PngGuard::on_warning)),
         info_(png_create_info_struct(png_)) {}
@@ -60,14 +65,14 @@ class PngEncoder : Immovable {
   static void on_data(png_structp png, png_bytep data, png_size_t size) {
     auto& self = *static_cast<PngEncoder*>(png_get_io_ptr(png));
     try {
-      self.file_.write(data, size);
+      self.write_(reinterpret_cast<const char*>(data), size);
     } catch (...) {
       self.write_failure_ = std::current_exception();  // It cannot pass through libpng's C.
     }
     if (self.write_failure_) png_error(png, "write failed");
   }
 
-  OutputFile& file_;
+  Write write_;
   PngGuard guard_;
   png_structp png_;
   png_infop info_;
@@ -76,6 +81,14 @@ class PngEncoder : Immovable {
 
 }  // namespace
 
-void write_png(OutputFile& file, const ImageView& image) { PngEncoder(file).encode(image); }
+void write_png(OutputFile& file, const ImageView& image) {
+  PngEncoder([&](const char* data, std::size_t size) { file.write(data, size); }).encode(image);
+}
+
+std::string encode_png(const ImageView& image) {
+  std::string bytes;
+  PngEncoder([&](const char* data, std::size_t size) { bytes.append(data, size); }).encode(image);
+  return bytes;
+}
 
 }  // namespace cugrab::detail

@@ -36,6 +36,7 @@
 #include "cugrab/pipeline.hpp"
 #include "cugrab/pixel_format.hpp"
 #include "cugrab/prediction.hpp"
+#include "cugrab/recorder.hpp"
 #include "cugrab/resize.hpp"
 #include "cugrab/results.hpp"
 #include "cugrab/rgb.hpp"

@@ -107,6 +107,8 @@ Graph::Node Graph::Node::detect(const std::filesystem::path& model, const Detect
   return append(model_stage({model, loading, options}));
 }
 
+OutputKind Graph::Node::kind() const { return graph_->stages[index_].kind; }
+
 Graph::Node Graph::Node::source() const { return {graph_, graph_->stages[index_].source}; }
 
 Graph::Node Graph::Node::upload() const { return append({0, Takes::anything, Stage::Upload{}}); }
@@ -158,7 +160,7 @@ std::vector<Graph::Output> Graph::outputs() const {
   return outputs;
 }
 
-Graph::Node Graph::remove_output(std::string_view name) {
+Graph::Node Graph::output(std::string_view name) {
   const auto found = find_output(*state_, name);
   if (found == state_->outputs.end()) {
     std::vector<std::string> names;
@@ -166,8 +168,12 @@ Graph::Node Graph::remove_output(std::string_view name) {
     throw InputError(fmt::format("the pipeline has no output '{}'. {}", detail::abridged(name),
                                  detail::advice(name, names)));
   }
-  Node node(state_, found->stage);
-  state_->outputs.erase(found);
+  return {state_, found->stage};
+}
+
+Graph::Node Graph::remove_output(std::string_view name) {
+  Node node = output(name);
+  state_->outputs.erase(find_output(*state_, name));
   return node;
 }
 

@@ -44,9 +44,9 @@ void reset_camera(std::string_view name = {});
 class Camera {
  public:
   /// Opens a camera by serial number, id, user-defined name or IP address; "sim" or "sim-gige" for
-  /// a simulator; or "file:PATH" for an image, a folder of them or a raw dump. Without a name,
-  /// opens the only camera connected. Throws `InputError` if there is no such camera or it is in
-  /// use.
+  /// a simulator; or "file:PATH" for an image, a folder of them, a raw dump or a recording. Without
+  /// a name, opens the only camera connected. Throws `InputError` if there is no such camera or it
+  /// is in use.
   [[nodiscard]] static Camera open(std::string_view name = {});
 
   Camera(Camera&&) noexcept = default;
@@ -105,6 +105,8 @@ class Camera {
   /// Writes every setting, under every value of its selectors, also while streaming. The file
   /// appears whole or not at all.
   void save(const std::filesystem::path& path, SelectorForm form = SelectorForm::lines) const;
+  /// What `save` would write.
+  [[nodiscard]] std::string settings(SelectorForm form = SelectorForm::lines) const;
 
   /// Makes each frame wait for `source`: "Software", or an input such as "Line1". "Off" lets the
   /// camera run freely.

@@ -43,7 +43,7 @@ enum class PartKind {
 /// frame has several parts, those calls mean the first.
 class Frame {
  public:
-  Frame() noexcept = default;
+  Frame() = default;
   Frame(Frame&&) noexcept = default;
   Frame& operator=(Frame&&) noexcept = default;
   Frame(const Frame&) = delete;

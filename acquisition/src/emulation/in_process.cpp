@@ -86,7 +86,7 @@ class InProcessChannel final : public Channel {
       }
       if (const std::optional<Claim> claim = camera_.expose(*shot, flows)) {
         note.claim = *claim;
-        note.claim.whole = arrives_whole(*shot);
+        note.claim.whole = claim->whole && arrives_whole(*shot);
         return;
       }
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "content.hpp"
+
 namespace cugrab::detail {
 namespace {
 

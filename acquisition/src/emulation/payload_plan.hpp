@@ -4,10 +4,19 @@
 #include <cstdint>
 
 #include "../payload/claim.hpp"
-#include "content.hpp"
+#include "cugrab/image_view.hpp"
+#include "registers.hpp"
 
 // How an emulated camera lays out a frame, and what it says about it.
 namespace cugrab::detail {
+
+class Content;
+
+/// Which frame of a run.
+struct FrameNumber {
+  std::uint64_t index = 0;  ///< From 0, lost frames included.
+  std::uint64_t id = 0;
+};
 
 constexpr std::size_t max_flows = 3;
 using Flows = std::array<std::uint8_t*, max_flows>;

@@ -22,6 +22,7 @@ enum class Register : std::uint32_t {
   big_endian,
   payload_size,
   frame_rate,
+  replay_speed,
   exposure_us,
   gain_selector,
   gain_db,

@@ -1,5 +1,6 @@
 #include "virtual_camera.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -39,6 +40,14 @@ bool Shot::loses_packet(std::uint64_t packet, std::uint64_t attempt) const {
 std::uint64_t Shot::sent_bytes() const {
   return plan.total_bytes() /
          (registers.get<Fault>(Register::fault) == Fault::short_payload ? 2 : 1);
+}
+
+Claim Content::expose(const Shot& shot, const Flows& flows) {
+  fill_payload(shot.plan, shot.registers, shot.number, *this, flows);
+  Claim claim = announce(shot.plan, shot.registers);
+  claim.id = shot.number.id;
+  claim.time = shot.camera_time;
+  return claim;
 }
 
 VirtualCamera::VirtualCamera(std::unique_ptr<Content> content, Wiring wiring)
@@ -81,7 +90,7 @@ PayloadPlan VirtualCamera::plan() const {
 }
 
 PayloadPlan VirtualCamera::plan_for(std::optional<std::uint64_t> index) const {
-  return plan_payload(registers_, content_->header(registers_, index), wiring_.tag_order);
+  return content_->plan(registers_, index, wiring_.tag_order);
 }
 
 Reply VirtualCamera::read(std::uint64_t address, std::size_t size, void* out) const {
@@ -119,6 +128,7 @@ Reply VirtualCamera::write_register(Register at, std::uint64_t value) {
   switch (at) {
     case Register::start:
       running_ = true;
+      started_ = Clock::now();
       taken_ = 0;
       failure_ = nullptr;
       [[fallthrough]];
@@ -184,8 +194,10 @@ std::optional<Shot> VirtualCamera::next_shot(const std::atomic<bool>& cancelled,
     const Clock::time_point now = Clock::now();
     if (!exposure) {
       changed_.wait(lock);
-    } else if (now < exposure->end) {
-      changed_.wait_until(lock, exposure->end);
+    } else if (const auto due =
+                   std::max(exposure->end, started_ + content_->due(registers_, taken_));
+               now < due) {
+      changed_.wait_until(lock, due);
     } else if (std::optional<Shot> shot = take_shot(now)) {
       return shot;
     }
@@ -232,15 +244,17 @@ void VirtualCamera::cancel(std::atomic<bool>& cancelled) {
 std::optional<Claim> VirtualCamera::expose(const Shot& shot, const Flows& flows) noexcept {
   try {
     const std::lock_guard lock(content_mutex_);
-    fill_payload(shot.plan, shot.registers, shot.number, *content_, flows);
+    return content_->expose(shot, flows);
   } catch (...) {
     fail(std::current_exception());
     return std::nullopt;
   }
-  Claim claim = announce(shot.plan, shot.registers);
-  claim.id = shot.number.id;
-  claim.time = shot.camera_time;
-  return claim;
+}
+
+std::vector<std::string> VirtualCamera::take_warnings() {
+  if (is_live()) return {};  // It has none, and may be busy drawing.
+  const std::lock_guard lock(content_mutex_);
+  return content_->take_warnings();
 }
 
 void VirtualCamera::fail(std::exception_ptr reason) noexcept {

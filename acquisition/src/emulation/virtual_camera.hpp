@@ -15,19 +15,6 @@
 
 namespace cugrab::detail {
 
-/// A frame that is due, with the settings under which it was taken.
-struct Shot {
-  FrameNumber number;
-  std::chrono::nanoseconds camera_time{0};
-  Registers registers;
-  PayloadPlan plan;
-
-  /// Seeded: the same for the same frame, packet and attempt in every run.
-  [[nodiscard]] bool loses_packet(std::uint64_t packet, std::uint64_t attempt) const;
-  /// How much of the payload the camera sends.
-  [[nodiscard]] std::uint64_t sent_bytes() const;
-};
-
 /// A camera that does not exist, apart from its cable: registers, timing, frames and power.
 /// A link gives the host its registers, and pulls its frames. Safe from any thread.
 class VirtualCamera : Immovable {
@@ -45,6 +32,9 @@ class VirtualCamera : Immovable {
   [[nodiscard]] bool is_live() const noexcept { return content_->is_live(); }
   /// The frames in one pass over content that is not live.
   [[nodiscard]] std::uint64_t length() const { return content_->length(registers()); }
+  [[nodiscard]] std::optional<std::string> chunk_description() const {
+    return content_->chunk_description();
+  }
 
   /// Counts the times that the camera has been switched on. Empty while it is off.
   [[nodiscard]] std::optional<std::uint64_t> life() const;
@@ -69,6 +59,7 @@ class VirtualCamera : Immovable {
   [[nodiscard]] std::optional<Claim> expose(const Shot& shot, const Flows& flows) noexcept;
   void fail(std::exception_ptr reason) noexcept;
   void throw_if_failed() const;
+  [[nodiscard]] std::vector<std::string> take_warnings();
 
  private:
   // With the lock held.
@@ -93,6 +84,7 @@ class VirtualCamera : Immovable {
   Clock::time_point on_since_ = Clock::now();
 
   bool running_ = false;
+  Clock::time_point started_;
   Shutter shutter_;
   std::uint64_t taken_ = 0;
   std::uint64_t frames_to_lose_ = 0;

@@ -37,6 +37,14 @@ class ChunkStore {
     return true;
   }
 
+  /// Calls `visit(id, data, size)` in the order in which they were added.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::size_t i = 0; i < count_; ++i) {
+      visit(entries_[i].id, bytes_.data() + entries_[i].start, std::size_t{entries_[i].size});
+    }
+  }
+
  private:
   struct Entry {
     std::uint32_t id;

@@ -28,10 +28,17 @@ struct PartClaim {
   std::int64_t row_padding_bytes = 0;
 };
 
+/// A replayed frame's place in the run that was recorded.
+struct Original {
+  std::uint64_t sequence = 0;
+  std::uint64_t connection = 0;
+};
+
 /// What a camera says about a frame. None of it can be trusted.
 struct Claim {
   std::optional<std::uint64_t> id;  ///< Empty if the frame's first packet was lost.
   std::chrono::nanoseconds time{0};
+  std::optional<Original> original;
   bool whole = false;  ///< No packet is missing. Only then is the rest filled in.
 
   std::array<PartClaim, max_parts> parts{};

@@ -15,13 +15,6 @@ bool lies_inside(const Extent& extent, const FlowSetInfo& needs) {
          fits(extent.offset, extent.bytes, needs.flows[extent.flow].size_bytes);
 }
 
-/// The last row need not have its padding.
-std::uint64_t span_bytes(const Layout& layout) {
-  if (layout.pitch == 0) return dense_bytes({layout.size, layout.format});
-  return layout.pitch * static_cast<std::uint64_t>(layout.size.height - 1) +
-         row_bytes(layout.size.width, layout.format);
-}
-
 bool add_part(const PartClaim& claim, const Promise& promise, Contents& contents) {
   if (!lies_inside(claim.extent, promise.needs) || !is_valid_size(claim.width, claim.height) ||
       bits_per_pixel(claim.format) == 0 || claim.row_padding_bytes < 0 ||
@@ -82,6 +75,12 @@ bool add_chunks(const Claim& claim, const Promise& promise, const FlowSet& flows
 }
 
 }  // namespace
+
+std::uint64_t span_bytes(const Layout& layout) {
+  if (layout.pitch == 0) return dense_bytes({layout.size, layout.format});
+  return layout.pitch * static_cast<std::uint64_t>(layout.size.height - 1) +
+         row_bytes(layout.size.width, layout.format);
+}
 
 bool verify(const Claim& claim, const Promise& promise, const FlowSet& flows,
             Contents& contents) noexcept {

@@ -34,6 +34,9 @@ struct Promise {
   PixelFormat format{};
 };
 
+/// From its first byte to its last. The last row need not have its padding.
+[[nodiscard]] std::uint64_t span_bytes(const Layout& layout);
+
 /// Checks a claim about `flows`, which the CPU may read, and fills in `contents`. False if the
 /// frame is not whole, or if anything that it describes does not fit.
 [[nodiscard]] bool verify(const Claim& claim, const Promise& promise, const FlowSet& flows,

@@ -21,7 +21,7 @@ struct Rule {
   bool with_fill = false;
 };
 
-constexpr std::array<Rule, 22> rules{{
+constexpr std::array<Rule, 23> rules{{
     {"paths", 4096, "cugrab mapped", "mapped read", 1.10},
     {"paths", 4096, "cugrab auto", "bus", 1.08},
     {"paths", 4096, "cugrab auto", "upload, NPP", 1},
@@ -43,6 +43,7 @@ constexpr std::array<Rule, 22> rules{{
     {"loop", 640, "cugrab mapped", "bare, mapped", 1 / 0.95},
     {"loop", 640, "cugrab staged", "bare, upload", 1 / 0.95},
     {"cameras", 1920, "eight cameras", "one camera", 1.2},
+    {"record", 4096, "cugrab", "dd", 1 / 0.9},
     {"cpu", 4096, "cugrab", best_sobel, 1},
 }};
 

@@ -1,28 +1,12 @@
 #include <fmt/format.h>
-#include <glib.h>
 
-#include <algorithm>
-#include <filesystem>
-#include <memory>
-
-#include "cugrab/error.hpp"
+#include "outside.hpp"
 #include "suites.hpp"
 
 namespace cugrab::app::benchmarks {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// An empty folder, which goes with the last copy.
-std::shared_ptr<const fs::path> temporary_folder() {
-  std::string name = fs::temp_directory_path() / "cugrab-bench-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw FileError("cannot make the folder " + name + ".");
-  return {new fs::path(name), [](const fs::path* folder) {
-            std::error_code ignored;
-            fs::remove_all(*folder, ignored);
-            delete folder;
-          }};
-}
 
 /// CUDA's own cache is off, since it would keep what NVRTC has compiled.
 double grab_us(const Device& device, Size size, const fs::path& cache, bool fuses) {
@@ -40,16 +24,7 @@ double grab_us(const Device& device, Size size, const fs::path& cache, bool fuse
                                  fmt::format("--set=Height={}", size.height),
                                  fmt::format("--pipeline={}", tensor_pipeline)};
   if (!fuses) words.emplace_back("--no-fuse");
-  std::vector<char*> command(words.size() + 1);
-  std::transform(words.begin(), words.end(), command.begin(),
-                 [](std::string& word) { return word.data(); });
-  return time_us([&] {
-    int status = -1;
-    const auto flags = static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL);
-    g_spawn_sync(nullptr, command.data(), nullptr, flags, nullptr, nullptr, nullptr, nullptr,
-                 &status, nullptr);
-    if (status != 0) throw Error("the benchmark's cugrab grab failed.");
-  });
+  return run_us(words);
 }
 
 }  // namespace

@@ -36,6 +36,9 @@ constexpr std::string_view tensor_pipeline =
 /// A whole acquisition loop against one written with Aravis and CUDA directly.
 [[nodiscard]] Table measure_loop(const Device& device, Size size, int rounds);
 
+/// A `Recorder` against dd, both up to the flush, in the current folder.
+[[nodiscard]] Table measure_recording(const Device& device, Size size, int rounds);
+
 /// The CPU time a frame with eight cameras against that with one.
 [[nodiscard]] Table measure_cameras(const Device& device, Size size, int rounds);
 

@@ -84,6 +84,8 @@ class Graph {
 
     /// Whether this is the frame as it came.
     [[nodiscard]] bool is_input() const noexcept { return index_ == 0; }
+    /// What it would be as an output.
+    [[nodiscard]] OutputKind kind() const;
     /// The node that this one reads.
     [[nodiscard]] Node source() const;
 
@@ -132,6 +134,8 @@ class Graph {
 
   /// In the order in which they were added.
   [[nodiscard]] std::vector<Output> outputs() const;
+  /// An output's node. Throws `InputError` if there is none of that name.
+  [[nodiscard]] Node output(std::string_view name);
   /// Takes an output away, and returns its node, to drop or to add to. A pipeline leaves out the
   /// stages that lead to no output.
   Node remove_output(std::string_view name);

@@ -24,8 +24,7 @@ void add_branches(const Graph::Node& root, std::vector<Branch> branches, bool ha
     if (!branch.branches.empty()) {
       add_branches(node, std::move(branch.branches), has_others);
     } else if (!is_for_stats) {
-      const OutputKind kind = root.graph().stages[node.index()].kind;
-      node.output(branch.name.empty() ? to_string(kind) : branch.name);
+      node.output(branch.name.empty() ? to_string(node.kind()) : branch.name);
     }
   }
 }

@@ -9,6 +9,9 @@
 
 namespace cugrab::detail {
 
+/// Throws `FileError`, with the cause that `errno` has.
+[[noreturn]] void throw_write_failure(const std::filesystem::path& path);
+
 /// A file that takes its name only when it is complete. Failures throw `FileError`.
 class OutputFile : Immovable {
  public:
