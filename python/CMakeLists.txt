@@ -10,6 +10,7 @@ nanobind_add_module(cugrab_python NOMINSIZE NB_SUPPRESS_WARNINGS
   src/loan.cpp
   src/module.cpp
   src/pipeline.cpp
+  src/recorder.cpp
   src/result_pool.cpp)
 cugrab_configure(cugrab_python)
 target_compile_definitions(cugrab_python PRIVATE CUGRAB_VERSION="${PROJECT_VERSION}")

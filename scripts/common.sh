@@ -80,8 +80,8 @@ install_onnxruntime() {
 # Prints the path of a Python that has the tools to build, test and check the package.
 # PYTHON chooses the one that it is made from.
 python_environment() {
-  local base=${PYTHON:-python3} tools=(mypy~=2.5 nanobind numpy onnx pytest ruff~=0.17.0)
-  local prefix
+  local base=${PYTHON:-python3} prefix
+  local tools=(mypy~=2.5 nanobind numpy onnx pillow prometheus-client pytest ruff~=0.17.0 selenium)
   prefix=$cache/python-$("$base" -c 'import platform; print(platform.python_version())')
   if [[ $(cat "$prefix/.packages" 2>/dev/null) != "${tools[*]}" ]]; then
     say "Installing ${tools[*]} into $prefix"

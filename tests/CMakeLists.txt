@@ -6,6 +6,8 @@ if(NOT TARGET cugrab_opencv OR NOT CUGRAB_OPENCV_CALIB3D)
                       "Run scripts/test, which installs them, or set CUGRAB_TESTS=OFF.")
 endif()
 
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/fixtures" "${PROJECT_BINARY_DIR}/fixtures" SYMBOLIC)
+
 add_library(cugrab_test_support STATIC
   support/files.cpp
   support/guarded_memory.cpp
@@ -54,6 +56,7 @@ cugrab_test_program(cugrab-tests
   acquisition/payload_test.cpp
   acquisition/pfs_test.cpp
   acquisition/pool_test.cpp
+  acquisition/recording_test.cpp
   acquisition/recovery_test.cpp
   acquisition/settings_test.cpp
   acquisition/simulator_test.cpp
@@ -74,6 +77,7 @@ target_sources(cugrab-tests PRIVATE
   apps/parts_test.cpp
   apps/pipeline_test.cpp
   apps/programs_test.cpp
+  apps/record_test.cpp
   apps/stages_test.cpp
   cudamem/device_test.cpp
   cudamem/image_test.cpp
@@ -116,6 +120,7 @@ target_link_libraries(cugrab-usb-tests PRIVATE cugrab_acquisition_parts PkgConfi
 if(CUGRAB_PYTHON)
   add_test(NAME Python WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+            "PATH=${PROJECT_BINARY_DIR}/bin:$ENV{PATH}"
             "${Python_EXECUTABLE}" -m pytest)
   set_tests_properties(Python PROPERTIES TIMEOUT 600)
 endif()
@@ -127,6 +132,7 @@ add_dependencies(cugrab-soak cugrab_cli)
 
 # scripts/fuzz links these with libFuzzer. Here they are only kept compiling.
 add_library(cugrab_fuzz_targets OBJECT
-  fuzz/expression_fuzzer.cpp fuzz/pfs_fuzzer.cpp fuzz/pipeline_fuzzer.cpp)
+  fuzz/expression_fuzzer.cpp fuzz/index_fuzzer.cpp fuzz/pfs_fuzzer.cpp fuzz/pipeline_fuzzer.cpp)
 cugrab_configure(cugrab_fuzz_targets)
-target_link_libraries(cugrab_fuzz_targets PRIVATE cugrab_acquisition_parts cugrab_pipeline_parts)
+target_link_libraries(cugrab_fuzz_targets
+  PRIVATE cugrab_acquisition_parts cugrab_internal cugrab_pipeline_parts)

@@ -21,6 +21,7 @@ from ._features import FeatureError, FeatureInfo, Features, SettingProblem
 from ._images import from_numpy, read_image, write_image
 from ._model import Model
 from ._pipeline import Box, Pipeline, Results, Stats, draw_boxes
+from ._recorder import Recorder, RecorderCounts, RingRecorder
 from ._stages import (
     balance,
     blur,
@@ -64,7 +65,10 @@ __all__ = [
     "InputError",
     "Model",
     "Pipeline",
+    "Recorder",
+    "RecorderCounts",
     "Results",
+    "RingRecorder",
     "SettingProblem",
     "Statistics",
     "Stats",

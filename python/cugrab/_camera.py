@@ -103,7 +103,7 @@ class Camera:
     def __init__(
         self, name: str = "", *, device: str = "auto", memory: str = "auto", buffers: int = 8
     ) -> None:
-        _require_positive("buffers", buffers)
+        require_positive("buffers", buffers)
         self.device = _core.device_id(device)
         self._memory = memory
         self._buffers = buffers
@@ -139,7 +139,7 @@ class Camera:
         """
         for name, value in [("count", count), ("seconds", seconds), ("timeout", timeout)]:
             if value is not None and value != 0:
-                _require_positive(name, value)
+                require_positive(name, value)
         if queue not in ("ordered", "latest"):
             raise _core.InputError(f"the queue is 'ordered' or 'latest', not {queue!r}.")
         self._acquisition = self._open().start(
@@ -185,6 +185,6 @@ class Camera:
         return self._camera
 
 
-def _require_positive(name: str, value: float) -> None:
+def require_positive(name: str, value: float) -> None:
     if not value > 0:
         raise _core.InputError(f"{name} cannot be {value}. Give a positive number.")

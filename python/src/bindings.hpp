@@ -25,5 +25,6 @@ namespace nb = nanobind;
 void bind_array(nb::module_& module);
 void bind_camera(nb::module_& module);
 void bind_pipeline(nb::module_& module);
+void bind_recorders(nb::module_& module);
 
 }  // namespace cugrab::python

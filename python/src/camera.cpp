@@ -14,30 +14,9 @@ using namespace nb::literals;
 using Seconds = std::chrono::duration<double>;
 using OthersRun = nb::call_guard<WithoutGil>;
 
-struct FrameArray : Array {
-  FrameInfo info;
-  Memory memory;
-  /// Serves the chunks and the parts.
-  std::shared_ptr<Frame> frame;
-
-  [[nodiscard]] std::shared_ptr<Frame> whole() const {
-    if (!frame) throw InputError("the frame was released.");
-    return frame;
-  }
-  void release() {
-    held.reset();
-    frame.reset();
-  }
-};
-
 Hold hold_part(const std::shared_ptr<Frame>& frame, std::size_t index, Memory memory) {
   const Lease part = frame->part(index);
   return hold_image(frame, part.buffer(), part.layout(), memory);
-}
-
-std::chrono::nanoseconds as_duration(double seconds) {
-  constexpr double centuries = 5e9;
-  return std::chrono::ceil<std::chrono::nanoseconds>(Seconds(std::min(seconds, centuries)));
 }
 
 Acquiring start(Camera& camera, const std::string& device, const std::string& memory,
@@ -45,13 +24,10 @@ Acquiring start(Camera& camera, const std::string& device, const std::string& me
                 std::optional<double> seconds, bool latest, bool reconnect) {
   const Device& chosen = device_named(device);
   const WithoutGil others_run;
-  Acquiring acquiring{nullptr, std::make_shared<Acquiring::Events>(), parse_memory(memory)};
+  Acquiring acquiring{nullptr, std::make_shared<Mailbox>(), parse_memory(memory)};
   AcquisitionOptions options{Release::deferred, latest ? Queue::latest : Queue::ordered};
   options.reconnect = reconnect;
-  options.on_event = [events = acquiring.events](const CameraEvent& event) {
-    const std::lock_guard lock(events->mutex);
-    events->waiting.push_back(event);
-  };
+  options.on_event = [events = acquiring.events](const CameraEvent& event) { events->add(event); };
   FlowSetPool pool(chosen, camera.flow_set_info(), buffers, acquiring.memory);
   const Until until{count, seconds ? std::optional(as_duration(*seconds)) : std::nullopt};
   acquiring.acquisition = share<Acquisition>(camera, pool, until, options);
@@ -71,13 +47,8 @@ std::optional<FrameArray> wait_for(const Acquiring& acquiring, double seconds) {
 
 nb::list take_events(const Acquiring& acquiring) {
   constexpr std::array kinds{"disconnected", "reconnected", "starved", "incomplete", "warning"};
-  std::vector<CameraEvent> events;
-  {
-    const std::lock_guard lock(acquiring.events->mutex);
-    events.swap(acquiring.events->waiting);
-  }
   nb::list list;
-  for (const CameraEvent& event : events) {
+  for (const CameraEvent& event : acquiring.events->take()) {
     list.append(
         nb::make_tuple(kinds.at(static_cast<std::size_t>(event.kind)), text(event.message)));
   }

@@ -62,5 +62,6 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_camera(module);
   bind_pipeline(module);
+  bind_recorders(module);
   module.def("device_id", [](const std::string& name) { return device_named(name).info().id; });
 }

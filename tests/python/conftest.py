@@ -6,6 +6,7 @@ import socket
 import struct
 
 import pytest
+from viewer import Viewer
 
 
 def enter_private_network():
@@ -63,6 +64,20 @@ def counter():
         return camera
 
     return open_camera
+
+
+@pytest.fixture
+def view(tmp_path):
+    """Starts `cugrab view` with the given arguments, and at the end expects it to stop cleanly."""
+    viewers = []
+
+    def start(*arguments):
+        viewers.append(Viewer(tmp_path, *arguments))
+        return viewers[-1]
+
+    yield start
+    for viewer in viewers:
+        viewer.stop()
 
 
 @pytest.fixture

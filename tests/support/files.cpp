@@ -57,4 +57,8 @@ std::vector<fs::path> real_files(const std::vector<std::string>& extensions) {
   return files;
 }
 
+std::filesystem::path fixture(std::string_view name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../fixtures" / name;
+}
+
 }  // namespace cugrab::test

@@ -32,6 +32,9 @@ class TempDir : detail::Immovable {
 
 [[nodiscard]] std::string read_bytes(const std::filesystem::path& path);
 
+/// One of tests/fixtures, which the build and the bundle have beside their programs' folder.
+[[nodiscard]] std::filesystem::path fixture(std::string_view name);
+
 /// Such files under the folder that CUGRAB_TEST_DATA names; none if it is absent.
 [[nodiscard]] std::vector<std::filesystem::path> real_files(
     const std::vector<std::string>& extensions);

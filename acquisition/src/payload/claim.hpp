@@ -38,7 +38,6 @@ struct Original {
 struct Claim {
   std::optional<std::uint64_t> id;  ///< Empty if the frame's first packet was lost.
   std::chrono::nanoseconds time{0};
-  std::optional<Original> original;
   bool whole = false;  ///< No packet is missing. Only then is the rest filled in.
 
   std::array<PartClaim, max_parts> parts{};
@@ -46,6 +45,7 @@ struct Claim {
   /// Chunks, each followed by a tag with its id and length. The first may be the image.
   std::optional<Extent> chunks;
   ByteOrder tag_order = ByteOrder::big;
+  std::optional<Original> original{};
 };
 
 }  // namespace cugrab::detail

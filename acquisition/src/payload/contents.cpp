@@ -76,12 +76,6 @@ bool add_chunks(const Claim& claim, const Promise& promise, const FlowSet& flows
 
 }  // namespace
 
-std::uint64_t span_bytes(const Layout& layout) {
-  if (layout.pitch == 0) return dense_bytes({layout.size, layout.format});
-  return layout.pitch * static_cast<std::uint64_t>(layout.size.height - 1) +
-         row_bytes(layout.size.width, layout.format);
-}
-
 bool verify(const Claim& claim, const Promise& promise, const FlowSet& flows,
             Contents& contents) noexcept {
   contents.part_count = 0;

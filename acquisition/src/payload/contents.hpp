@@ -35,7 +35,11 @@ struct Promise {
 };
 
 /// From its first byte to its last. The last row need not have its padding.
-[[nodiscard]] std::uint64_t span_bytes(const Layout& layout);
+[[nodiscard]] inline std::uint64_t span_bytes(const Layout& layout) {
+  if (layout.pitch == 0) return dense_bytes({layout.size, layout.format});
+  return layout.pitch * static_cast<std::uint64_t>(layout.size.height - 1) +
+         row_bytes(layout.size.width, layout.format);
+}
 
 /// Checks a claim about `flows`, which the CPU may read, and fills in `contents`. False if the
 /// frame is not whole, or if anything that it describes does not fit.
