@@ -85,14 +85,15 @@ python_environment() {
   prefix=$cache/python-$("$base" -c 'import platform; print(platform.python_version())')
   if [[ $(cat "$prefix/.packages" 2>/dev/null) != "${tools[*]}" ]]; then
     say "Installing ${tools[*]} into $prefix"
-    "$base" -m venv "$prefix" >&2 && "$prefix/bin/pip" install --quiet "${tools[@]}" >&2 ||
-      fail "pip could not install them."
+    "$base" -m venv "$prefix" >&2 || fail "$base could not make an environment."
+    "$prefix/bin/pip" install --quiet "${tools[@]}" >&2 || fail "pip could not install them."
     printf '%s' "${tools[*]}" >"$prefix/.packages"
   fi
   printf '%s' "$prefix/bin/python"
 }
 
 # Sets the array python_options, with which CMake builds the package where Python is recent enough.
+# shellcheck disable=SC2034 # The callers use it.
 prepare_python() {
   python_options=(-DCUGRAB_PYTHON=OFF)
   if "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then

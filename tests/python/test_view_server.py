@@ -76,7 +76,9 @@ def test_features_are_set_and_downloaded_but_name_no_file(view, still):
     for path in ("/still.png", "/../still.png", "/cameras/0/../../still.png", "/cameras/1/picture"):
         assert viewer.ask(path).status == 404
     for body in ("", "[]", '{"name": 3}', '{"name": "Gain", "value": []}', "[" * 4000):
-        assert viewer.ask("/cameras/0/features", body, Content_Type="application/json").status == 400
+        assert (
+            viewer.ask("/cameras/0/features", body, Content_Type="application/json").status == 400
+        )
     for query in ("max_width=0", "width=5", "after=x", "x=-1&width=1&height=1"):
         assert viewer.ask(f"/cameras/0/picture?{query}").status == 400
 
