@@ -4,12 +4,15 @@ pkg_check_modules(Http REQUIRED IMPORTED_TARGET libmicrohttpd)
 # Everything but the argument parser, so that tests can reach the parts.
 add_library(cugrab_commands STATIC
   src/bench.cpp
+  src/bench/bead_scene.cpp
+  src/bench/bead_suite.cpp
   src/bench/cameras_suite.cpp
   src/bench/cpu_suite.cpp
   src/bench/goals.cpp
   src/bench/measure.cpp
   src/bench/modules.cpp
   src/bench/outside.cpp
+  src/bench/plain_tracker.cpp
   src/bench/record_suite.cpp
   src/bench/workloads.cpp
   src/camera_setup.cpp
@@ -33,6 +36,8 @@ add_library(cugrab_commands STATIC
   src/save_queue.cpp
   src/sink.cpp
   src/tape.cpp
+  src/trace_file.cpp
+  src/track.cpp
   src/view/gate.cpp
   src/view/http_server.cpp
   src/view/metrics.cpp
@@ -121,5 +126,6 @@ cugrab_example(edges edges.cpp)
 cugrab_example(inference inference.cpp)
 cugrab_example(pipeline pipeline.cpp)
 if(CUGRAB_HAS_CUDA)
+  cugrab_example(batches batches.cu)
   cugrab_example(own-pool own_pool.cu)
 endif()

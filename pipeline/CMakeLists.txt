@@ -15,6 +15,16 @@ target_include_directories(cugrab_pipeline_internal INTERFACE internal)
 
 cugrab_library(pipeline
   "${CMAKE_CURRENT_BINARY_DIR}/headers.cpp"
+  src/batch/batch_queue.cpp
+  src/batch/scheduler.cpp
+  src/batch/slot.cpp
+  src/beads/bead_list.cpp
+  src/beads/drawing.cpp
+  src/beads/finder.cpp
+  src/beads/method_data.cpp
+  src/beads/on_cpu.cpp
+  src/beads/table.cpp
+  src/beads/tracker.cpp
   src/cache.cpp
   src/detect/boxes.cpp
   src/detect/decoders.cpp
@@ -46,6 +56,7 @@ cugrab_library(pipeline
   src/text/stage_text.cpp
   src/text/syntax.cpp)
 cugrab_cuda_sources(cugrab_pipeline
+  src/beads/on_gpu.cu
   src/fusion/compiler.cpp
   src/fusion/fused_kernel.cpp
   src/fusion/tune.cpp

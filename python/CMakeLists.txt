@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(cugrab_python NOMINSIZE NB_SUPPRESS_WARNINGS
   src/array.cpp
+  src/beads.cpp
   src/camera.cpp
   src/exchange.cpp
   src/loan.cpp

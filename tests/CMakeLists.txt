@@ -60,6 +60,7 @@ cugrab_test_program(cugrab-tests
   acquisition/recovery_test.cpp
   acquisition/settings_test.cpp
   acquisition/simulator_test.cpp
+  pipeline/batch_test.cpp
   support/thread_sanitizer.cpp)
 target_link_libraries(cugrab-tests PRIVATE cugrab_acquisition_parts)
 cugrab_precompile(cugrab-tests gtest/gtest.h nlohmann/json.hpp opencv2/core.hpp)
@@ -79,6 +80,7 @@ target_sources(cugrab-tests PRIVATE
   apps/programs_test.cpp
   apps/record_test.cpp
   apps/stages_test.cpp
+  apps/track_test.cpp
   cudamem/device_test.cpp
   cudamem/image_test.cpp
   cudamem/transfer_test.cpp
@@ -96,6 +98,8 @@ target_sources(cugrab-tests PRIVATE
   kernels/sobel_test.cpp
   kernels/unpack_test.cpp
   kernels/values_test.cpp
+  pipeline/bead_files_test.cpp
+  pipeline/bead_test.cpp
   pipeline/cache_test.cpp
   pipeline/decoder_test.cpp
   pipeline/detect_test.cpp

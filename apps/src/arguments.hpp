@@ -22,6 +22,13 @@ inline std::uint64_t parse_count(const char* option, const std::string& text) {
   throw InputError(fmt::format("{} takes a whole number from 1 up, not '{}'.", option, text));
 }
 
+/// From 0 up. One beyond an int counts as the largest, for its own limit to refuse.
+inline int parse_index(const char* option, const std::string& text) {
+  return text == "0"
+             ? 0
+             : static_cast<int>(std::min<std::uint64_t>(parse_count(option, text), INT32_MAX));
+}
+
 inline int parse_port(const std::string& text) {
   std::uint16_t port = 0;
   const char* end = text.data() + text.size();

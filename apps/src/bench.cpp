@@ -96,6 +96,7 @@ std::vector<Suite> suites_for(const Device& device) {
                 {"pipelines", {large}, benchmarks::measure_pipelines},
                 {"replay", {sizes[0]}, benchmarks::measure_replay},
                 {"start-up", {large}, benchmarks::measure_start_up},
+                {"beads", {{2048, 2048}}, benchmarks::measure_beads},
                 {"loop", {sizes[0]}, benchmarks::measure_loop},
                 {"cameras", {sizes[1]}, benchmarks::measure_cameras},
                 {"managed", sizes, on_test_frame<benchmarks::measure_managed>}};
@@ -106,6 +107,7 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"cpu", {large}, [](const Device& /*device*/, Size size, int rounds) {
                       return benchmarks::measure_cpu(benchmarks::TestFrame(size), rounds);
                     }});
+  suites.push_back({"beads-cpu", {{1280, 640}}, benchmarks::measure_beads_on_cpu});
   suites.push_back({"record", {large}, benchmarks::measure_recording, true});
   return suites;
 }

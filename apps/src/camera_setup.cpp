@@ -50,6 +50,18 @@ Camera open_camera(const CameraOptions& options, std::size_t index) {
   return camera;
 }
 
+Until until(const GrabOptions& options) {
+  // With --match, -n counts sets.
+  Until limits{options.match ? std::nullopt : options.frames, std::nullopt};
+  if (options.seconds) {
+    limits.duration = std::chrono::ceil<std::chrono::nanoseconds>(
+        std::chrono::duration<double>(*options.seconds));
+  }
+  // With a limit, files loop.
+  if (options.view && !limits.duration) limits.duration = std::chrono::nanoseconds::max();
+  return limits;
+}
+
 std::string assign(Camera& camera, std::string_view setting) {
   const std::size_t equals = setting.find('=');
   if (equals == std::string_view::npos) {

@@ -20,6 +20,9 @@ namespace cugrab::app {
 /// Opens a camera, and applies --load, --set and --trigger in that order.
 [[nodiscard]] Camera open_camera(const CameraOptions& options, std::size_t index);
 
+/// When each acquisition ends by itself.
+[[nodiscard]] Until until(const GrabOptions& options);
+
 /// Applies NAME=VALUE, and returns NAME.
 std::string assign(Camera& camera, std::string_view setting);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cugrab/bead_tracker.hpp"
 #include "cugrab/frame_matcher.hpp"
 #include "cugrab/pipeline.hpp"
 
@@ -65,6 +66,19 @@ struct GrabOptions {
   bool json = false;
 };
 
+struct TrackOptions {
+  GrabOptions run;
+  std::string beads;
+  TrackerOptions tracker;
+  std::optional<std::string> table;
+  std::optional<std::string> new_table;
+  std::uint64_t frames_per_plane = 1;
+  std::optional<double> nm_per_pixel;
+  std::optional<double> nm_per_plane;
+  std::optional<std::string> drawing;
+  std::optional<std::string> output;
+};
+
 struct FeaturesOptions {
   CameraOptions cameras;
   std::vector<std::string> requests;
@@ -91,6 +105,7 @@ struct BenchOptions {
 };
 
 Exit grab(const GrabOptions& options);
+Exit track(const TrackOptions& options);
 Exit features(const FeaturesOptions& options);
 Exit list(const ListOptions& options);
 Exit doctor(const DoctorOptions& options);

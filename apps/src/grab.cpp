@@ -24,17 +24,6 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-Until until(const GrabOptions& options) {
-  // With --match, -n counts sets.
-  Until limits{options.match ? std::nullopt : options.frames, std::nullopt};
-  if (options.seconds) {
-    limits.duration = std::chrono::ceil<std::chrono::nanoseconds>(Seconds(*options.seconds));
-  }
-  // With a limit, files loop.
-  if (options.view && !limits.duration) limits.duration = std::chrono::nanoseconds::max();
-  return limits;
-}
-
 /// One run. The constructor finds out everything that can be known to be wrong beforehand.
 class Grab {
  public:
@@ -323,11 +312,7 @@ Exit grab(const GrabOptions& options) {
   options.json ? print_json(as_json(report)) : tell(summary(report));
   if (failure) std::rethrow_exception(failure);
 
-  // Nobody knows how many frames a camera would have sent while it was away.
-  const bool missing = all.frames.lost + all.frames.incomplete + all.unsaved + all.tape.unrecorded +
-                           all.frames.reconnects >
-                       0;
-  return options.strict && missing ? Exit::frames_missing : Exit::done;
+  return options.strict && report.misses_frames() ? Exit::frames_missing : Exit::done;
 }
 
 }  // namespace cugrab::app

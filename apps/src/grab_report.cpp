@@ -147,6 +147,14 @@ CameraReport GrabReport::total() const {
   return all;
 }
 
+bool GrabReport::misses_frames() const {
+  const CameraReport all = total();
+  // Nobody knows how many frames a camera would have sent while it was away.
+  return all.frames.lost + all.frames.incomplete + all.unsaved + all.tape.unrecorded +
+             all.frames.reconnects >
+         0;
+}
+
 std::string status_line(const GrabReport& report) {
   const CameraReport all = report.total();
   return fmt::format("{:.1f} s  {} frames  {:.1f} fps  {}  latency {}", report.seconds,

@@ -26,22 +26,22 @@ struct CameraReport {
   DeviceInfo device;
   Memory memory{};
   std::size_t buffers = 0;
-  std::vector<std::string> files;
+  std::vector<std::string> files{};
 
-  std::optional<std::chrono::steady_clock::time_point> start;
+  std::optional<std::chrono::steady_clock::time_point> start{};
   double fps = 0;
-  Statistics frames;
+  Statistics frames{};
   std::uint64_t unmatched = 0;
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
-  TapeReport tape;
-  LatencyHistogram latency;
+  TapeReport tape{};
+  LatencyHistogram latency{};
   bool is_connected = true;
-  std::string news;                                             ///< The last event's message.
-  std::vector<std::pair<std::string, ImageStats>> stats;        ///< By name, of the last frame.
-  std::vector<std::pair<std::string, std::vector<Box>>> boxes;  ///< Likewise.
-  std::optional<Provider> provider;                             ///< Of the first model.
-  std::vector<StepInfo> steps;                                  ///< With --explain or --profile.
+  std::string news{};                                             ///< The last event's message.
+  std::vector<std::pair<std::string, ImageStats>> stats{};        ///< By name, of the last frame.
+  std::vector<std::pair<std::string, std::vector<Box>>> boxes{};  ///< Likewise.
+  std::optional<Provider> provider{};                             ///< Of the first model.
+  std::vector<StepInfo> steps{};                                  ///< With --explain or --profile.
 };
 
 /// What a run of `cugrab grab` has done so far.
@@ -52,6 +52,8 @@ struct GrabReport {
 
   /// The counts, rates and latencies of all cameras together.
   [[nodiscard]] CameraReport total() const;
+  /// What --strict asks.
+  [[nodiscard]] bool misses_frames() const;
 };
 
 [[nodiscard]] std::string status_line(const GrabReport& report);

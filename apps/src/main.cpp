@@ -42,11 +42,15 @@ void add_cameras(CLI::App& command, CameraOptions& options) {
                  "Set a GenICam feature; repeatable, applied in order", options.settings);
 }
 
-void add_timing(CLI::App& command, GrabOptions& options) {
+void add_limits(CLI::App& command, GrabOptions& options) {
   add_parsed(command, "-n,--frames", "N", "Stop after N frames or sets; a file loops to reach them",
              [&](const std::string& text) { options.frames = parse_count("--frames", text); });
   add_parsed(command, "--seconds", "S", "Stop after S seconds",
              [&](const std::string& text) { options.seconds = parse_amount("--seconds", text); });
+}
+
+void add_timing(CLI::App& command, GrabOptions& options) {
+  add_limits(command, options);
   add_repeatable(command, "--trigger", "SOURCE", "Software, an input such as Line1, or Off",
                  options.cameras.triggers);
   add_parsed(command, "--trigger-rate", "HZ", "How often the software trigger fires (default 10)",
@@ -124,6 +128,22 @@ void add_recording(CLI::App& command, RecordOptions& options) {
       ->needs(ring);
 }
 
+void add_resources(CLI::App& command, GrabOptions& options) {
+  add_repeatable(command, "--device", "NAME", device_help, options.devices);
+  command
+      .add_option("--memory", options.memory,
+                  "auto (default), mapped, write-combined, registered, managed, staged or host")
+      ->type_name("KIND");
+  add_parsed(command, "--buffers", "N",
+             "Buffers in each camera's pool (default 8, and more to --record)",
+             [&](const std::string& text) { options.buffers = parse_count("--buffers", text); });
+  add_recording(command, options.record);
+  add_transport(command, options.acquisition);
+  command.add_flag("--strict", options.strict,
+                   "Exit with 3 if a frame was lost, incomplete or not kept, or a camera vanished");
+  add_json(command, options.json);
+}
+
 void add_run(CLI::App& command, GrabOptions& options) {
   add_cameras(command, options.cameras);
   add_timing(command, options);
@@ -139,19 +159,7 @@ void add_run(CLI::App& command, GrabOptions& options) {
       "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
       "Repeat it, with their names, for a pipeline's several outputs",
       options.outputs);
-  add_repeatable(command, "--device", "NAME", device_help, options.devices);
-  command
-      .add_option("--memory", options.memory,
-                  "auto (default), mapped, write-combined, registered, managed, staged or host")
-      ->type_name("KIND");
-  add_parsed(command, "--buffers", "N",
-             "Buffers in each camera's pool (default 8, and more to --record)",
-             [&](const std::string& text) { options.buffers = parse_count("--buffers", text); });
-  add_recording(command, options.record);
-  add_transport(command, options.acquisition);
-  command.add_flag("--strict", options.strict,
-                   "Exit with 3 if a frame was lost, incomplete or not kept, or a camera vanished");
-  add_json(command, options.json);
+  add_resources(command, options);
 }
 
 CLI::App* add_view(CLI::App& app, GrabOptions& options) {
@@ -181,6 +189,49 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   return &command;
 }
 
+CLI::App* add_track(CLI::App& app, TrackOptions& options) {
+  using Text = const std::string&;
+  CLI::App& command = *app.add_subcommand("track", "Follow beads in three dimensions");
+  add_cameras(command, options.run.cameras);
+  add_limits(command, options.run);
+  TrackerOptions& tracker = options.tracker;
+  command.add_option("--beads", options.beads, "A CSV file with x and y, or auto to find them")
+      ->type_name("FILE")
+      ->required();
+  add_parsed(command, "--roi", "N", "The side of each bead's region (default 60)",
+             [&](Text text) { tracker.region = parse_index("--roi", text); });
+  add_parsed(command, "--iterations", "N", "Default: until the position settles",
+             [&](Text text) { tracker.iterations = parse_index("--iterations", text); });
+  CLI::Option* table = add_parsed(command, "--lut", "FILE", "A .radialzlut table, for z",
+                                  [&](Text text) { options.table = text; });
+  CLI::Option* make = add_parsed(command, "--make-lut", "FILE", "Make one from a focus stack",
+                                 [&](Text text) { options.new_table = text; });
+  add_parsed(command, "--frames-per-plane", "N", "Of that stack (default 1)", [&](Text text) {
+    options.frames_per_plane = parse_count("--frames-per-plane", text);
+  })->needs(make);
+  command.add_flag("--follow,!--no-follow", tracker.follow,
+                   "Move regions with their beads (default)");
+  add_parsed(command, "--reference", "A,B", "Subtract these beads' movement; they count from 0",
+             [&](Text text) {
+               for (Text item : CLI::detail::split(text, ',')) {
+                 tracker.references.push_back(parse_index("--reference", item));
+               }
+             })
+      ->excludes(make);
+  add_parsed(command, "--nm-per-pixel", "S", "Add x and y in nanometres",
+             [&](Text text) { options.nm_per_pixel = parse_amount("--nm-per-pixel", text); });
+  add_parsed(command, "--nm-per-plane", "S", "Add z in nanometres", [&](Text text) {
+    options.nm_per_plane = parse_amount("--nm-per-plane", text);
+  })->needs(table);
+  add_parsed(command, "--draw", "FILE", "Save the first frame with the beads numbered",
+             [&](Text text) { options.drawing = text; });
+  add_parsed(command, "-o,--output", "FILE", "The trace as CSV, or - for standard output",
+             [&](Text text) { options.output = text; });
+  add_resources(command, options.run);
+  command.footer("Example: cugrab track -c file:run1 --beads auto --draw beads.png -o trace.csv");
+  return &command;
+}
+
 CLI::App* add_features(CLI::App& app, FeaturesOptions& options) {
   CLI::App& command =
       *app.add_subcommand("features", "Show, set, load or save a camera's features");
@@ -206,6 +257,8 @@ Exit run(int argc, char** argv) {
   const CLI::App* grab_command = add_grab(app, grab_options);
   GrabOptions view_options;
   const CLI::App* view_command = add_view(app, view_options);
+  TrackOptions track_options;
+  const CLI::App* track_command = add_track(app, track_options);
 
   ListOptions list_options;
   CLI::App* list_command = app.add_subcommand("list", "Show the cameras on the network and on USB");
@@ -229,9 +282,10 @@ Exit run(int argc, char** argv) {
   CLI::App* bench_command = app.add_subcommand("bench", "Measure this machine against baselines");
   bench_command->add_option("--device", bench_options.device, device_help)->type_name("NAME");
   bench_command
-      ->add_option("--table", bench_options.table,
-                   "Only paths, kernels, operations, pipelines, replay, start-up, loop, cameras, "
-                   "managed or cpu; or record, which writes gigabytes into this folder")
+      ->add_option(
+          "--table", bench_options.table,
+          "Only paths, kernels, operations, pipelines, replay, start-up, beads, loop, cameras, "
+          "managed, cpu or beads-cpu; or record, which writes gigabytes into this folder")
       ->type_name("NAME");
   bench_command->add_flag("--quick", bench_options.quick, "Take few samples, for a rough look");
   add_json(*bench_command, bench_options.json);
@@ -248,13 +302,15 @@ Exit run(int argc, char** argv) {
   }
   if (*grab_command) return grab(grab_options);
   if (*view_command) return grab(view_options);
+  if (*track_command) return track(track_options);
   if (*list_command) return list(list_options);
   if (*features_command) return features(features_options);
   if (*doctor_command) return doctor(doctor_options);
   if (*bench_command) return bench(bench_options);
   if (!*reset_command) {
     throw InputError(
-        "name a command: grab, view, list, features, reset, doctor or bench. See 'cugrab --help'.");
+        "name a command: grab, view, track, list, features, reset, doctor or bench. See 'cugrab "
+        "--help'.");
   }
   reset_camera(camera_to_reset);
   note("The camera is restarting.\n");

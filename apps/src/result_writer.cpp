@@ -60,6 +60,15 @@ void write_file(const std::string& path, Result& result) {
 
 }  // namespace
 
+void append_to(std::ofstream& file, const std::filesystem::path& path, const std::string& text) {
+  if (!file.is_open()) {
+    std::error_code shows_when_opening;
+    std::filesystem::create_directories(path.parent_path(), shows_when_opening);
+    file.open(path);
+  }
+  if (!(file << text << std::flush)) detail::throw_write_failure(path);
+}
+
 std::size_t size_bytes(const Result& result) {
   if (const auto* image = std::get_if<Image>(&result)) return dense_bytes(image->spec());
   if (const auto* tensor = std::get_if<Tensor>(&result)) return tensor->spec().size_bytes();
@@ -130,13 +139,8 @@ bool ResultWriter::write_line(std::uint64_t number, const std::string& line) {
     file.commit();
     return true;
   }
-  if (!lines_.is_open()) {
-    std::error_code shows_when_opening;
-    std::filesystem::create_directories(path.parent_path(), shows_when_opening);
-    lines_.open(path);
-  }
-  if (lines_ << line << std::flush) return true;
-  detail::throw_write_failure(path);
+  append_to(lines_, path, line);
+  return true;
 }
 
 }  // namespace cugrab::app

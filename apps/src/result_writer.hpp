@@ -20,6 +20,9 @@ struct Found {
 
 using Result = std::variant<Image, Tensor, Prediction, Found>;
 
+/// Opens the file on the first call, and leaves nothing in its buffer. Throws `FileError`.
+void append_to(std::ofstream& file, const std::filesystem::path& path, const std::string& text);
+
 /// Roughly, and at least 1.
 [[nodiscard]] std::size_t size_bytes(const Result& result);
 [[nodiscard]] nlohmann::ordered_json as_json(const std::vector<Box>& boxes);

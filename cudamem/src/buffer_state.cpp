@@ -129,8 +129,7 @@ ImageView BufferState::in_place(Stream& stream, const Layout& layout) {
   require_same_device(stream);
   const std::lock_guard lock(mutex_);
   join(stream.state(), Access::read);
-  return has_twin() && !twin_is_current_ ? view_of(shared_.device, layout, Memory::mapped)
-                                         : peek(layout);
+  return has_twin() && !twin_is_current_ ? peek_in_place(layout) : peek(layout);
 }
 
 void* BufferState::on_with_download(Stream& stream) {
@@ -147,6 +146,10 @@ void BufferState::settle() {
 
 ImageView BufferState::peek(const Layout& layout) const {
   return view_of(device_pointer(), layout, has_twin() ? Memory::device : memory_);
+}
+
+ImageView BufferState::peek_in_place(const Layout& layout) const {
+  return view_of(shared_.device, layout, has_twin() ? Memory::mapped : memory_);
 }
 
 void BufferState::begin_handback() {

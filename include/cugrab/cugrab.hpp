@@ -1,6 +1,8 @@
 #pragma once
 
 #include "cugrab/acquisition.hpp"
+#include "cugrab/batch_queue.hpp"
+#include "cugrab/bead_tracker.hpp"
 #include "cugrab/blur.hpp"
 #include "cugrab/boxes.hpp"
 #include "cugrab/buffer.hpp"

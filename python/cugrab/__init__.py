@@ -6,6 +6,15 @@ with cugrab.Camera("sim") as camera:
         batch = torch.from_dlpack(pipeline(frame).tensor)
 """
 
+from ._beads import (
+    BeadTracker,
+    draw_beads,
+    find_beads,
+    make_bead_table,
+    read_bead_table,
+    read_beads,
+    write_bead_table,
+)
 from ._camera import Camera, CameraEvent, CameraInfo, Frames, Statistics, list_cameras
 from ._core import (
     Array,
@@ -49,6 +58,7 @@ from ._stages import map as map  # Not in __all__, where it would hide Python's 
 
 __all__ = [
     "Array",
+    "BeadTracker",
     "Box",
     "Camera",
     "CameraError",
@@ -80,7 +90,9 @@ __all__ = [
     "defects",
     "demosaic",
     "detect",
+    "draw_beads",
     "draw_boxes",
+    "find_beads",
     "flatfield",
     "flip",
     "from_numpy",
@@ -88,7 +100,10 @@ __all__ = [
     "gray",
     "infer",
     "list_cameras",
+    "make_bead_table",
     "matrix",
+    "read_bead_table",
+    "read_beads",
     "read_image",
     "resize",
     "rgb",
@@ -98,5 +113,6 @@ __all__ = [
     "threshold",
     "undistort",
     "unpack",
+    "write_bead_table",
     "write_image",
 ]

@@ -23,6 +23,7 @@ namespace nb = nanobind;
 [[nodiscard]] const Device& device_named(const std::string& name);
 
 void bind_array(nb::module_& module);
+void bind_beads(nb::module_& module);
 void bind_camera(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);

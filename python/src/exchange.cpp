@@ -223,7 +223,7 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("__cuda_array_interface__", cuda_array_interface)
       .def("__repr__", [](nb::pointer_and_handle<Array> self) {
         const Hold hold = self.p->held;
-        const std::string name = nb::cast<std::string>(self.h.type().attr("__name__"));
+        const auto name = nb::cast<std::string>(self.h.type().attr("__name__"));
         if (!hold) return fmt::format("<cugrab.{}, empty>", name);
         return fmt::format("<cugrab.{} {} on {}>", name,
                            hold->image

@@ -61,6 +61,7 @@ NB_MODULE(_core, module) {
   add_exceptions(module);
   bind_array(module);
   bind_camera(module);
+  bind_beads(module);
   bind_pipeline(module);
   bind_recorders(module);
   module.def("device_id", [](const std::string& name) { return device_named(name).info().id; });

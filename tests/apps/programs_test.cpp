@@ -51,5 +51,14 @@ TEST_F(CudaPrograms, TheOwnPoolExampleMarksBrightPixels) {
   EXPECT_NEAR(cv::mean(pixels)[0] / 255, 0.35, 0.15);
 }
 
+TEST_F(CudaPrograms, TheBatchesExampleFindsBrightTiles) {
+  std::istringstream line(run("example-batches").out);
+  int bright = 0;
+  std::string rest;
+  std::getline(line >> bright, rest);
+  EXPECT_EQ(rest, " of 8800 tiles are bright");
+  EXPECT_TRUE(bright > 100 && bright < 8000) << bright;
+}
+
 }  // namespace
 }  // namespace cugrab::test

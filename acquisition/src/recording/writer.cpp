@@ -31,7 +31,7 @@ bool is_being_written(const fs::path& frames) {
   return is_locked;
 }
 
-const fs::path& cleared(const fs::path& folder, bool overwrite) {
+fs::path cleared(const fs::path& folder, bool overwrite) {
   require_recordable(folder, overwrite);
   std::error_code shows_when_creating;
   fs::create_directories(folder, shows_when_creating);

@@ -21,7 +21,7 @@ struct Rule {
   bool with_fill = false;
 };
 
-constexpr std::array<Rule, 23> rules{{
+constexpr std::array<Rule, 24> rules{{
     {"paths", 4096, "cugrab mapped", "mapped read", 1.10},
     {"paths", 4096, "cugrab auto", "bus", 1.08},
     {"paths", 4096, "cugrab auto", "upload, NPP", 1},
@@ -45,6 +45,7 @@ constexpr std::array<Rule, 23> rules{{
     {"cameras", 1920, "eight cameras", "one camera", 1.2},
     {"record", 4096, "cugrab", "dd", 1 / 0.9},
     {"cpu", 4096, "cugrab", best_sobel, 1},
+    {"beads-cpu", 1280, "one core", "plain", 1.0 / 3},
 }};
 
 const Figure* fastest_other_sobel(const Table& table) {
@@ -97,6 +98,15 @@ void judge_start_up(const Table& table, std::vector<Goal>& goals) {
   goals.push_back({"start-up: seconds in all, with a cold cache", seconds("cold cache"), 3});
 }
 
+void judge_beads(const Table& table, std::vector<Goal>& goals) {
+  const auto milliseconds = [&](std::string_view name) {
+    return table.find(name)->median_us / 1e3;
+  };
+  goals.push_back({"beads: milliseconds a frame of 1000", milliseconds("1000 beads"), 0.2});
+  goals.push_back({"beads: milliseconds to the results of 200",
+                   milliseconds("200 beads, start to result"), 0.3});
+}
+
 }  // namespace
 
 std::vector<Goal> judge(const std::vector<Table>& tables) {
@@ -117,6 +127,7 @@ std::vector<Goal> judge(const std::vector<Table>& tables) {
   }
   for (const Table& table : tables) {
     if (table.id == "operations") judge_operations(table, goals);
+    if (table.id == "beads") judge_beads(table, goals);
     if (table.id == "start-up") judge_start_up(table, goals);
   }
   return goals;

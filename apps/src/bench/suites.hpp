@@ -36,6 +36,11 @@ constexpr std::string_view tensor_pipeline =
 /// A whole acquisition loop against one written with Aravis and CUDA directly.
 [[nodiscard]] Table measure_loop(const Device& device, Size size, int rounds);
 
+/// The bead tracker's rate, its stages and its latency.
+[[nodiscard]] Table measure_beads(const Device& device, Size size, int rounds);
+/// The same on the CPU, against a plain one.
+[[nodiscard]] Table measure_beads_on_cpu(const Device& device, Size size, int rounds);
+
 /// A `Recorder` against dd, both up to the flush, in the current folder.
 [[nodiscard]] Table measure_recording(const Device& device, Size size, int rounds);
 

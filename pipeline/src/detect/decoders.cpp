@@ -18,7 +18,7 @@ struct Grid {
   Grid(Size input, int step)
       : stride(step),
         columns((input.width + step - 1) / step),
-        cells(static_cast<std::size_t>(columns) * ((input.height + step - 1) / step)) {}
+        cells(columns * ((input.height + step - 1) / step)) {}
 
   /// From an offset within the cell and the logarithm of a size, both in strides.
   [[nodiscard]] Box box(std::size_t cell, const std::array<double, 4>& raw) const;

@@ -36,7 +36,7 @@ TensorSpec as_image(const ArraySpec& input, std::optional<Size> open_size) {
   const auto is_channels = [&](std::size_t axis) { return shape[axis] == 1 || shape[axis] == 3; };
   const bool is_real = input.type == ElementType::f32 || input.type == ElementType::f16;
   if (!is_real || shape.size() != 4 || shape[0] > 1 ||
-      !(is_channels(1) || is_channels(3) || shape[1] < 0)) {
+      (!is_channels(1) && !is_channels(3) && shape[1] >= 0)) {
     throw InputError(
         fmt::format("its input is {}. Export it for one image of 1 or 3 channels, in f32 or f16.",
                     to_string(input)));

@@ -57,6 +57,9 @@ class BufferState : Immovable {
 
   /// What `on()` would return, with nothing enqueued.
   [[nodiscard]] ImageView peek(const Layout& layout) const;
+  /// The device's view of the CPU's side. The caller orders its work, and keeps the buffer till
+  /// then.
+  [[nodiscard]] ImageView peek_in_place(const Layout& layout) const;
 
   /// `host(Access::write)` in two halves, neither of which blocks unless the memory kind allows
   /// nothing else. The CPU may write once `poll_handback()` has returned true.

@@ -1,0 +1,293 @@
+// A block tracks one bead, from its pixels to its result, and reads the region only once.
+
+#include "beads/method.hpp"
+#include "cugrab/error.hpp"
+#include "cugrab/internal/cuda_call.hpp"
+
+namespace cugrab::detail {
+namespace {
+
+constexpr int threads = 256;
+constexpr int warps = threads / warp_lanes;
+constexpr unsigned all_lanes = 0xFFFFFFFF;
+
+/// Where a block's arrays start in its shared memory, in floats.
+struct Places {
+  __host__ __device__ explicit Places(const BeadMethod& m)
+      : stride(m.side | 1),
+        sums(round_up(stride * m.side, 4)),
+        counts(sums + 4 * larger(m.quadrants.count, m.profile.count)),
+        lines(2 * counts - sums),
+        scores(lines + round_up(larger(4 * m.quadrants.count, m.profile.count), 4)),
+        end(scores + larger(4 * m.quadrants.count, m.planes)) {}
+
+  int stride;  ///< Odd, so that a column's pixels lie in different banks.
+  int sums;
+  int counts;
+  int lines;
+  int scores;
+  int end;
+};
+
+/// Every thread must make each call.
+class BlockTracker {
+ public:
+  __device__ __forceinline__ BlockTracker(const BeadMethod& method, float* memory)
+      : m_(method),
+        stride_(Places(method).stride),
+        tile_(memory),
+        sums_(memory + Places(method).sums),
+        counts_(memory + Places(method).counts),
+        lines_(memory + Places(method).lines),
+        scores_(memory + Places(method).scores) {}
+
+  __device__ __forceinline__ BeadFit track(const BatchRegion& region) {
+    load(region);
+    if (!find_centre_of_mass() || !interpolate_quadrants()) {
+      fit_.status = BeadStatus::lost;
+    } else if (m_.planes > 0) {
+      find_height(m_.table_of(region));
+    }
+    return fit_;
+  }
+
+ private:
+  static __device__ __forceinline__ int thread() { return static_cast<int>(threadIdx.x); }
+
+  /// Gives every thread the sums over all.
+  static __device__ __forceinline__ float4 total(float4 own) {
+    __shared__ float4 of_warp[warps];
+    for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+      own.x += __shfl_xor_sync(all_lanes, own.x, distance);
+      own.y += __shfl_xor_sync(all_lanes, own.y, distance);
+      own.z += __shfl_xor_sync(all_lanes, own.z, distance);
+      own.w += __shfl_xor_sync(all_lanes, own.w, distance);
+    }
+    __syncthreads();
+    if (thread() % warp_lanes == 0) of_warp[thread() / warp_lanes] = own;
+    __syncthreads();
+    float4 sum{};
+    for (const float4& part : of_warp) {
+      sum = {sum.x + part.x, sum.y + part.y, sum.z + part.z, sum.w + part.w};
+    }
+    return sum;
+  }
+
+  /// For one warp. Of equals it gives the first.
+  static __device__ __forceinline__ int top_of(const float* values, int count) {
+    int top = 0;
+    for (int i = thread() % warp_lanes; i < count; i += warp_lanes) {
+      if (values[i] > values[top]) top = i;
+    }
+    for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+      const int other = __shfl_xor_sync(all_lanes, top, distance);
+      if (values[other] > values[top] || (values[other] == values[top] && other < top)) top = other;
+    }
+    return top;
+  }
+
+  template <class Work>
+  __device__ __forceinline__ void each_pixel(const Work& work) const {
+    for (int x = thread() % warp_lanes; x < m_.side; x += warp_lanes) {
+#pragma unroll 8
+      for (int y = thread() / warp_lanes; y < m_.side; y += warps)
+        work(x, y, tile_[y * stride_ + x]);
+    }
+  }
+
+  __device__ __forceinline__ void load(const BatchRegion& region) {
+    unsigned sum = 0;
+    each_pixel([&](int x, int y, float& pixel) {
+      pixel = m_.sample(region, x, y);
+      sum += static_cast<unsigned>(pixel);
+    });
+    // In halves, which floats add exactly, so that a blank region has no deviation at all.
+    const float4 halves = total({static_cast<float>(sum >> 12), static_cast<float>(sum & 4095)});
+    fit_.mean = static_cast<float>((4096.0 * halves.x + halves.y) / (m_.side * m_.side));
+  }
+
+  __device__ __forceinline__ bool find_centre_of_mass() {
+    float4 own{};
+    each_pixel([&](int x, int y, float pixel) {
+      const float mass = fabsf(pixel - fit_.mean);
+      own = {own.x + mass * static_cast<float>(x), own.y + mass * static_cast<float>(y),
+             own.z + mass, own.w + mass * mass};
+    });
+    const float4 sums = total(own);
+    fit_.x = sums.x / sums.z;
+    fit_.y = sums.y / sums.z;
+    variance_ = sums.w / static_cast<float>(m_.side * m_.side);
+    return sums.z > 0;
+  }
+
+  /// Calls `keep(index, ring, sum, count)` for each group of each ring.
+  template <class Keep>
+  __device__ __forceinline__ void sample(const Rings& rings, const Keep& keep) const {
+    for (int index = thread(); index < 4 * rings.count; index += threads) {
+      const int group = index / rings.count;
+      const int ring = index - group * rings.count;
+      const float radius = rings.radius(ring);
+      float sum = 0;
+      float count = 0;
+      const int end = rings.first_angle(group + 1);
+#pragma unroll 4
+      for (int angle = rings.first_angle(group); angle < end; ++angle) {
+        const float2 way = __ldg(reinterpret_cast<const float2*>(rings.directions) + angle);
+        const float x = fit_.x + radius * way.x;
+        const float y = fit_.y + radius * way.y;
+        if (!m_.is_inside(x, y)) continue;
+        // Adding 2^23 downwards leaves the whole part in the low bits, with no slow conversion.
+        const float left = __fadd_rd(fmaxf(x, 0), 0x1p23F);
+        const float top = __fadd_rd(fmaxf(y, 0), 0x1p23F);
+        const float across = x - (left - 0x1p23F);
+        const float* at =
+            tile_ + (__float_as_int(top) & 255) * stride_ + (__float_as_int(left) & 255);
+        const float upper = at[0] + (at[1] - at[0]) * across;
+        const float lower = at[stride_] + (at[stride_ + 1] - at[stride_]) * across;
+        sum += upper + (lower - upper) * (y - (top - 0x1p23F));
+        count += 1;
+      }
+      keep(index, ring, sum, count);
+    }
+    __syncthreads();
+  }
+
+  /// Leaves each axis's correlation with its own reverse in the scores.
+  __device__ __forceinline__ void correlate() const {
+    const int rings = m_.quadrants.count;
+    const int length = 2 * rings;
+    for (int index = thread(); index < 2 * length; index += threads) {
+      const int place = index & (length - 1);
+      const int ring = place < rings ? rings - 1 - place : place - rings;
+      lines_[index] =
+          m_.weights[ring] * half_ring(sums_, rings, ring, index >= length ? 1 : 0, place >= rings);
+    }
+    __syncthreads();
+    for (int index = thread(); index < 2 * length; index += threads) {
+      const float* line = lines_ + (index & length);
+      const auto mirrored = [&](int i) { return line[(index + rings - 1 - i) & (length - 1)]; };
+      float4 sum{};
+#pragma unroll 4
+      for (int i = 0; i < length; i += 4) {
+        const float4 own = *reinterpret_cast<const float4*>(line + i);
+        sum = {sum.x + own.x * mirrored(i), sum.y + own.y * mirrored(i + 1),
+               sum.z + own.z * mirrored(i + 2), sum.w + own.w * mirrored(i + 3)};
+      }
+      scores_[index] = (sum.x + sum.y) + (sum.z + sum.w);
+    }
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ bool interpolate_quadrants() {
+    __shared__ float steps[2];
+    const int length = 2 * m_.quadrants.count;
+    bool has_settled = false;
+    for (; fit_.iterations < m_.iterations && !has_settled; ++fit_.iterations) {
+      sample(m_.quadrants, [&](int index, int /*ring*/, float sum, float count) {
+        sums_[index] = mean_or(sum, count, 4, fit_.mean);
+      });
+      correlate();
+      if (const int axis = thread() / warp_lanes; axis < 2) {
+        const float* scores = scores_ + axis * length;
+        const float peak = fit_peak(scores, length, top_of(scores, length), line_end_weight);
+        if (thread() % warp_lanes == 0) steps[axis] = m_.step(peak);
+      }
+      __syncthreads();
+      fit_.x += steps[0];
+      fit_.y += steps[1];
+      has_settled = hypotf(steps[0], steps[1]) < m_.tolerance;
+      if (!m_.is_inside(fit_.x, fit_.y)) return false;
+    }
+    if (m_.iterations == 0) return true;
+    if (m_.tolerance > 0 && !has_settled) fit_.status = BeadStatus::not_converged;
+
+    float4 own{};
+    for (int ring = thread(); ring < m_.quadrants.count; ring += threads) {
+      const auto half = [&](bool side) {
+        return half_ring(sums_, m_.quadrants.count, ring, 0, side);
+      };
+      const float deviation = (half(false) + half(true)) / 4 - fit_.mean;
+      own.x += m_.quadrants.radius(ring) * deviation * deviation;
+      own.y += m_.quadrants.radius(ring);
+    }
+    const float4 sums = total(own);
+    fit_.symmetry = sums.x / sums.y / variance_;
+    return fit_.symmetry >= m_.least_symmetry();
+  }
+
+  __device__ __forceinline__ void find_height(const float* table) {
+    const int bins = m_.profile.count;
+    sample(m_.profile, [&](int index, int /*ring*/, float sum, float count) {
+      sums_[index] = sum;
+      counts_[index] = count;
+    });
+    float4 own{};
+    for (int bin = thread(); bin < bins; bin += threads) {
+      const auto whole = [&](const float* of) {
+        return of[bin] + of[bins + bin] + of[2 * bins + bin] + of[3 * bins + bin];
+      };
+      lines_[bin] = mean_or(whole(sums_), whole(counts_), 5, fit_.mean) - fit_.mean;
+      own.x += lines_[bin];
+      own.y += lines_[bin] * lines_[bin];
+    }
+    const float4 sums = total(own);
+    const float mean = sums.x / static_cast<float>(bins);
+    const float scale = rsqrtf(fmaxf(sums.y / static_cast<float>(bins) - mean * mean, 1e-30F));
+    for (int plane = thread(); plane < m_.planes; plane += threads) {
+      float score = 0;
+#pragma unroll 8
+      for (int bin = 0; bin < bins; ++bin) {
+        const float miss = (lines_[bin] - mean) * scale - __ldg(table + bin * m_.planes + plane);
+        score -= miss * miss;
+      }
+      scores_[plane] = score;
+    }
+    __syncthreads();
+    if (thread() < warp_lanes) set_height(fit_, scores_, m_.planes, top_of(scores_, m_.planes));
+  }
+
+  const BeadMethod& m_;
+  int stride_;
+  float* tile_;
+  float* sums_;
+  float* counts_;
+  float* lines_;
+  float* scores_;
+  float variance_ = 0;
+  BeadFit fit_{};
+};
+
+__global__ void __launch_bounds__(threads, 4)
+    track_beads(const BeadMethod method, const BatchRegion* regions, BeadFit* fits) {
+  extern __shared__ float4 memory[];
+  // The list lies across the bus, so one thread fetches the entry for all.
+  __shared__ BatchRegion region;
+  if (threadIdx.x == 0) region = regions[blockIdx.x];
+  __syncthreads();
+  const BeadFit fit = BlockTracker(method, &memory->x).track(BatchRegion(region));
+  if (threadIdx.x == 0) fits[blockIdx.x] = fit;
+}
+
+}  // namespace
+
+void launch_beads(const BeadMethod& method, const Batch<BeadFit>& batch) {
+  constexpr int usual_limit = 47 << 10;
+  const int bytes = Places(method).end * static_cast<int>(sizeof(float));
+  if (bytes > usual_limit) {
+    // To all that the GPU has, since trackers of other sizes share the kernel.
+    int device = 0;
+    int most = 0;
+    check_cuda(cudaGetDevice(&device), "cudaGetDevice");
+    check_cuda(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+               "cudaDeviceGetAttribute");
+    if (bytes > most - 1024)
+      throw InputError("this GPU has no room for such a region. Use a smaller one.");
+    check_cuda(
+        cudaFuncSetAttribute(track_beads, cudaFuncAttributeMaxDynamicSharedMemorySize, most - 1024),
+        "cudaFuncSetAttribute");
+  }
+  track_beads<<<batch.count, threads, bytes, batch.stream.native()>>>(method, batch.regions,
+                                                                      batch.results);
+}
+
+}  // namespace cugrab::detail
