@@ -154,11 +154,13 @@ void Lane::finish() {
 }
 
 void Lane::close() {
+  // It outlives the lock, since its end waits for a thread that may be in note_event().
+  std::optional<Acquisition> ended;
   const std::lock_guard lock(mutex_);
   if (!acquisition_) return;
   acquisition_->stop();
   report_.frames = acquisition_->statistics();
-  acquisition_.reset();
+  ended.swap(acquisition_);
 }
 
 void Lane::process(Acquisition& acquisition) {

@@ -18,8 +18,8 @@ constexpr Size input{64, 32};
 constexpr std::int64_t cells = 42;
 
 float* numbers(Prediction& prediction, std::size_t array = 0) {
-  return static_cast<float*>(prediction.state().buffer.host()) +
-         prediction.state().offsets[array] / sizeof(float);
+  auto* bytes = static_cast<std::uint8_t*>(prediction.state().buffer.host());
+  return reinterpret_cast<float*>(bytes + prediction.state().offsets[array]);
 }
 
 /// The rows are the proposals from `first` on.

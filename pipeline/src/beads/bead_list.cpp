@@ -102,7 +102,8 @@ std::optional<std::size_t> column(const Cells& cells, std::string_view name) {
 Columns find_columns(const std::vector<std::string>& lines) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     for (const char separator : separators) {
-      const Cells cells = split(lines[i], separator);
+      Cells cells = split(lines[i], separator);
+      if (separator == ' ' && !cells.empty() && cells[0] == "#") cells.erase(cells.begin());
       // A title may well have the words "x" and "y" in it.
       if (cells.size() < 2 || (separator == ' ' && cells.size() > 3)) continue;
       // ImageJ calls a centre of mass XM.

@@ -61,6 +61,12 @@ struct BeadMethod {
     return x > -1 && y > -1 && x < last && y < last;
   }
 
+  /// A pixel's weight in the centre of mass, which noise pulls to the region's middle. Squares
+  /// resist that, and a count of iterations means QTrk's own start.
+  [[nodiscard]] CUGRAB_HOST_DEVICE float mass(float deviation) const {
+    return fabsf(deviation) * (tolerance > 0 ? fabsf(deviation) : 1);
+  }
+
   /// From the place of a line's correlation's peak, to how far its centre is off.
   [[nodiscard]] CUGRAB_HOST_DEVICE float step(float peak) const {
     constexpr float quarter_pi = 0.785398163F;

@@ -1,4 +1,4 @@
-// Eight rings at a time, in the compiler's vectors, which become AVX2, SSE2 or NEON.
+// Written for the compiler to vectorize across rings, as AVX2, SSE2 or NEON.
 
 #include <algorithm>
 #include <array>
@@ -13,15 +13,40 @@ namespace {
 
 constexpr int lanes = 8;
 using Floats = float __attribute__((vector_size(lanes * sizeof(float))));
-using Integers = int __attribute__((vector_size(lanes * sizeof(int))));
 
 constexpr int max_rings = 512;
 constexpr int max_planes = 2048;
 
+/// A pixel and its right neighbour, in 16 bits each.
+using Pair = std::uint32_t;
+
+/// The four pixels about a sample, which one load gets.
+struct Square {
+  Pair upper;
+  Pair lower;
+};
+
+float left_of(Pair pair) { return static_cast<float>(static_cast<int>(pair & 0xFFFFU)); }
+
+float between(Pair pair, float across) {
+  return left_of(pair) + (left_of(pair >> 16U) - left_of(pair)) * across;
+}
+
+/// Every ring's sample at one angle, and its total so far.
+struct alignas(sizeof(Floats)) Ray {
+  std::array<float, max_rings> radii;
+  std::array<unsigned, max_rings> places;
+  std::array<float, max_rings> across;
+  std::array<float, max_rings> down;
+  std::array<Square, max_rings> squares;
+  std::array<float, max_rings> sums;
+  std::array<int, max_rings> counts;
+};
+
 class CpuTracker {
  public:
   explicit CpuTracker(const BeadMethod& method)
-      : m_(method), pairs_(static_cast<std::size_t>(method.side * method.side)) {}
+      : m_(method), squares_(static_cast<std::size_t>(1 + method.side * method.side)) {}
 
   BeadFit track(const BatchRegion& region) {
     load(region);
@@ -41,12 +66,15 @@ class CpuTracker {
       using Sample = decltype(kind);
       for (int y = 0; y < side; ++y) {
         const std::uint8_t* row = region.data + y * region.pitch;
-        std::uint32_t* pairs = &pairs_[y * side];
-        unsigned of_row = pairs[side - 1] = load_sample<Sample>(row, side - 1);
+        const std::uint8_t* below = y + 1 < side ? row + region.pitch : row;
+        const auto pair = [](const std::uint8_t* of, int x) {
+          return load_sample<Sample>(of, x) | Pair{load_sample<Sample>(of, x + 1)} << 16U;
+        };
+        Square* squares = &squares_[1 + y * side];
+        unsigned of_row = squares[side - 1].upper = load_sample<Sample>(row, side - 1);
         for (int x = 0; x < side - 1; ++x) {
-          const unsigned own = load_sample<Sample>(row, x);
-          pairs[x] = own | unsigned{load_sample<Sample>(row, x + 1)} << 16U;
-          of_row += own;
+          squares[x] = {pair(row, x), pair(below, x)};
+          of_row += load_sample<Sample>(row, x);
         }
         sum += of_row;
       }
@@ -75,16 +103,16 @@ class CpuTracker {
     // By column, so that no sum runs along a row, which the compiler could not vectorize.
     std::array<float, 128> masses{};
     std::array<float, 128> moments{};
-    std::array<float, 128> squares{};
+    std::array<float, 128> powers{};
     const float mean = fit_.mean;
     for (int y = 0; y < m_.side; ++y) {
-      const std::uint32_t* pairs = &pairs_[y * m_.side];
+      const Square* squares = &squares_[1 + y * m_.side];
       for (int x = 0; x < m_.side; ++x) {
-        const float mass =
-            std::abs(static_cast<float>(static_cast<int>(pairs[x] & 0xFFFFU)) - mean);
+        const float deviation = left_of(squares[x].upper) - mean;
+        const float mass = m_.mass(deviation);
         masses[x] += mass;
         moments[x] += mass * static_cast<float>(y);
-        squares[x] += mass * mass;
+        powers[x] += deviation * deviation;
       }
     }
     const auto total = [&](const auto& of) {
@@ -95,49 +123,45 @@ class CpuTracker {
     if (mass == 0) return false;
     fit_.x = total(masses) / mass;
     fit_.y = total(moments) / mass;
-    variance_ = total(squares) / static_cast<float>(m_.side * m_.side);
+    variance_ = total(powers) / static_cast<float>(m_.side * m_.side);
     return true;
   }
 
-  /// Each ring's mean over some of the angles.
+  /// Each ring's mean over some of the angles. Only the loads cannot be vectorized, so they have a
+  /// loop of their own.
   void sample(const Rings& rings, float centre_x, float centre_y, int first, int end, float fewest,
-              float* means) const {
-    const auto last = static_cast<float>(m_.side - 1);
-    const auto side = static_cast<float>(m_.side);
-    const std::uint32_t* upper_row = pairs_.data();
-    const std::uint32_t* lower_row = upper_row + m_.side;
-    for (int ring = 0; ring < rings.count; ring += lanes) {
-      const Floats radius = rings.radius(ring) + Floats{0, 1, 2, 3, 4, 5, 6, 7} * rings.spacing;
-      Floats sums{};
-      Integers counts{};
-      for (int angle = first; angle < end; ++angle) {
-        const Floats x = centre_x + radius * rings.directions[angle].x;
-        const Floats y = centre_y + radius * rings.directions[angle].y;
-        const Integers is_inside = (x > -1) & (y > -1) & (x < last) & (y < last);
-        const Floats left = __builtin_convertvector(__builtin_convertvector(x, Integers), Floats);
-        const Floats top = __builtin_convertvector(__builtin_convertvector(y, Integers), Floats);
-        const Integers at = __builtin_convertvector(top * side + left, Integers) & is_inside;
-        const auto across = [&](const std::uint32_t* row, Floats& value) {
-          const auto pair = [&](int lane) {
-            return static_cast<int>(row[static_cast<unsigned>(at[lane])]);
-          };
-          const Integers pairs{pair(0), pair(1), pair(2), pair(3),
-                               pair(4), pair(5), pair(6), pair(7)};
-          const Floats own = __builtin_convertvector(pairs & 0xFFFF, Floats);
-          value = own + (__builtin_convertvector(pairs >> 16 & 0xFFFF, Floats) - own) * (x - left);
-        };
-        Floats upper;
-        Floats lower;
-        across(upper_row, upper);
-        across(lower_row, lower);
-        const Floats value = upper + (lower - upper) * (y - top);
-        sums += reinterpret_cast<Floats>(reinterpret_cast<Integers>(value) & is_inside);
-        counts -= is_inside;
+              float* means) {
+    const int side = m_.side;
+    const auto last = static_cast<float>(side - 1);
+    const int count = round_up(rings.count, lanes);
+    std::fill_n(ray_.sums.begin(), count, 0);
+    std::fill_n(ray_.counts.begin(), count, 0);
+    for (int ring = 0; ring < count; ++ring) ray_.radii[ring] = rings.radius(ring);
+    for (int angle = first; angle < end; ++angle) {
+      const Direction way = rings.directions[angle];
+      for (int ring = 0; ring < count; ++ring) {
+        const float x = centre_x + ray_.radii[ring] * way.x;
+        const float y = centre_y + ray_.radii[ring] * way.y;
+        const int is_inside = int{x > -1} & int{y > -1} & int{x < last} & int{y < last};
+        const auto left = static_cast<int>(x);
+        const auto top = static_cast<int>(y);
+        ray_.places[ring] = (1 + top * side + left) & -is_inside;
+        ray_.across[ring] = x - static_cast<float>(left);
+        ray_.down[ring] = y - static_cast<float>(top);
+        ray_.counts[ring] += is_inside;
       }
-      for (int lane = 0; lane < std::min(lanes, rings.count - ring); ++lane) {
-        means[ring + lane] =
-            mean_or(sums[lane], static_cast<float>(counts[lane]), fewest, fit_.mean);
+      const Square* squares = squares_.data();
+#pragma GCC unroll 8
+      for (int ring = 0; ring < count; ++ring) ray_.squares[ring] = squares[ray_.places[ring]];
+      for (int ring = 0; ring < count; ++ring) {
+        const float upper = between(ray_.squares[ring].upper, ray_.across[ring]);
+        const float lower = between(ray_.squares[ring].lower, ray_.across[ring]);
+        ray_.sums[ring] += upper + (lower - upper) * ray_.down[ring];
       }
+    }
+    for (int ring = 0; ring < rings.count; ++ring) {
+      means[ring] =
+          mean_or(ray_.sums[ring], static_cast<float>(ray_.counts[ring]), fewest, fit_.mean);
     }
   }
 
@@ -215,8 +239,8 @@ class CpuTracker {
   }
 
   const BeadMethod& m_;
-  /// Each pixel with its right neighbour in the upper half, so that one load gets both.
-  std::vector<std::uint32_t> pairs_;
+  std::vector<Square> squares_;  ///< The first stays zero, for the samples that fall outside.
+  Ray ray_{};
   std::array<float, 4 * max_rings> quadrants_{};
   std::array<float, 5 * max_rings> line_{};  ///< Repeated, so that no index wraps.
   std::array<float, max_planes> scores_{};

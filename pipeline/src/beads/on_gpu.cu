@@ -109,9 +109,10 @@ class BlockTracker {
   __device__ __forceinline__ bool find_centre_of_mass() {
     float4 own{};
     each_pixel([&](int x, int y, float pixel) {
-      const float mass = fabsf(pixel - fit_.mean);
+      const float deviation = pixel - fit_.mean;
+      const float mass = m_.mass(deviation);
       own = {own.x + mass * static_cast<float>(x), own.y + mass * static_cast<float>(y),
-             own.z + mass, own.w + mass * mass};
+             own.z + mass, own.w + deviation * deviation};
     });
     const float4 sums = total(own);
     fit_.x = sums.x / sums.z;
