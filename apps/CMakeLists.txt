@@ -84,7 +84,7 @@ target_link_libraries(cugrab_commands
   PRIVATE cugrab_imageio_internal cugrab_pipeline_internal PkgConfig::Aravis PkgConfig::Http
           Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(cugrab_cli src/main.cpp)
+add_executable(cugrab_cli src/command_line.cpp src/main.cpp)
 cugrab_configure(cugrab_cli)
 set_target_properties(cugrab_cli PROPERTIES OUTPUT_NAME cugrab)
 target_compile_definitions(cugrab_cli PRIVATE CUGRAB_VERSION="${PROJECT_VERSION}")

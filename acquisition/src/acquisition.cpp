@@ -23,6 +23,6 @@ void Acquisition::finish() noexcept { supervisor_->session().finish(); }
 
 void Acquisition::stop() noexcept { supervisor_->session().stop(); }
 
-Statistics Acquisition::statistics() const { return supervisor_->session().statistics(); }
+FrameCounts Acquisition::counts() const { return supervisor_->session().counts(); }
 
 }  // namespace cugrab

@@ -58,7 +58,7 @@ class Matching {
       if (!drop_stragglers()) break;
       if (Clock::now() >= deadline) return WaitStatus::timeout;
     }
-    if (options_.by == MatchBy::trigger_count && !is_counting()) learn_counts();
+    if (options_.by == MatchBy::count && !is_counting()) learn_counts();
     for (Lane& lane : lanes_) set.push_back(std::move(lane.head));
     return WaitStatus::frame;
   }

@@ -69,7 +69,7 @@ void Session::finish(std::exception_ptr error) noexcept {
 
 void Session::stop() noexcept { on_release_failed(nullptr); }
 
-Statistics Session::statistics() {
+FrameCounts Session::counts() {
   const std::lock_guard lock(mutex_);
   return {ledger_.sent(), delivered_,   ledger_.lost(), ledger_.incomplete(),
           skipped_,       ready_count_, reconnects_};

@@ -52,7 +52,7 @@ class Session final : PoolUser {
   /// Lets the frames that have arrived be taken, and then throws `error` if there is one.
   void finish(std::exception_ptr error = nullptr) noexcept;
   void stop() noexcept;
-  [[nodiscard]] Statistics statistics();
+  [[nodiscard]] FrameCounts counts();
 
   // For the supervisor.
   [[nodiscard]] PoolState& pool() const noexcept { return *pool_; }

@@ -53,7 +53,7 @@ void run() {
     check(cudaGetLastError());
   }
   write_image("mask.png", mask.host());
-  std::cout << acquisition.statistics().delivered << " frames; the last mask is in mask.png\n";
+  std::cout << acquisition.counts().delivered << " frames; the last mask is in mask.png\n";
 }
 
 }  // namespace

@@ -112,6 +112,22 @@ std::vector<Suite> suites_for(const Device& device) {
   return suites;
 }
 
+std::vector<Suite> chosen_suites(const Device& device, const std::vector<std::string>& names) {
+  std::vector<Suite> chosen;
+  std::vector<std::string_view> ids;
+  for (const Suite& suite : suites_for(device)) {
+    ids.push_back(suite.id);
+    const bool is_named = std::count(names.begin(), names.end(), suite.id) > 0;
+    if (names.empty() ? !suite.only_by_name : is_named) chosen.push_back(suite);
+  }
+  for (const std::string& name : names) {
+    if (std::count(ids.begin(), ids.end(), name) > 0) continue;
+    throw InputError(fmt::format("there is no table '{}' for {}. Choose from: {}.", name,
+                                 device.info().id, fmt::join(ids, ", ")));
+  }
+  return chosen;
+}
+
 }  // namespace
 
 Exit bench(const BenchOptions& options) {
@@ -119,18 +135,11 @@ Exit bench(const BenchOptions& options) {
   device.make_current();
 
   std::vector<Table> tables;
-  std::vector<std::string_view> ids;
-  for (const Suite& suite : suites_for(device)) {
-    ids.push_back(suite.id);
-    if (options.table.empty() ? suite.only_by_name : options.table != suite.id) continue;
+  for (const Suite& suite : chosen_suites(device, options.tables)) {
     for (const Size size : suite.sizes) {
       tables.push_back(suite.measure(device, size, options.quick ? 1 : 15));
       if (!options.json) print_result(as_text(tables.back()));
     }
-  }
-  if (tables.empty()) {
-    throw InputError(fmt::format("there is no table '{}' for {}. Choose from: {}.", options.table,
-                                 device.info().id, fmt::join(ids, ", ")));
   }
 
   const std::vector<Goal> goals = benchmarks::judge(tables);

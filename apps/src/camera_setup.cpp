@@ -71,4 +71,11 @@ std::string assign(Camera& camera, std::string_view setting) {
   return std::string(setting.substr(0, equals));
 }
 
+bool plays(std::string_view camera, const std::filesystem::path& path) {
+  constexpr std::string_view prefix = "file:";
+  std::error_code ignored;
+  return camera.substr(0, prefix.size()) == prefix &&
+         std::filesystem::equivalent(camera.substr(prefix.size()), path, ignored);
+}
+
 }  // namespace cugrab::app

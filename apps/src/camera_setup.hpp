@@ -26,4 +26,7 @@ namespace cugrab::app {
 /// Applies NAME=VALUE, and returns NAME.
 std::string assign(Camera& camera, std::string_view setting);
 
+/// Whether the camera of that name reads its frames from `path`.
+[[nodiscard]] bool plays(std::string_view camera, const std::filesystem::path& path);
+
 }  // namespace cugrab::app

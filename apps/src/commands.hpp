@@ -99,7 +99,7 @@ struct DoctorOptions {
 
 struct BenchOptions {
   std::string device = "auto";
-  std::string table;  ///< Empty for all.
+  std::vector<std::string> tables;  ///< Empty for all.
   bool quick = false;
   bool json = false;
 };

@@ -133,8 +133,8 @@ CameraReport GrabReport::total() const {
   CameraReport all;
   for (const CameraReport& camera : cameras) {
     for (const auto count :
-         {&Statistics::sent, &Statistics::delivered, &Statistics::lost, &Statistics::incomplete,
-          &Statistics::skipped, &Statistics::waiting, &Statistics::reconnects}) {
+         {&FrameCounts::sent, &FrameCounts::delivered, &FrameCounts::lost, &FrameCounts::incomplete,
+          &FrameCounts::skipped, &FrameCounts::waiting, &FrameCounts::reconnects}) {
       all.frames.*count += camera.frames.*count;
     }
     all.fps += camera.fps;

@@ -30,7 +30,7 @@ struct CameraReport {
 
   std::optional<std::chrono::steady_clock::time_point> start{};
   double fps = 0;
-  Statistics frames{};
+  FrameCounts frames{};
   std::uint64_t unmatched = 0;
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;

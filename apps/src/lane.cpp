@@ -20,15 +20,12 @@ using Seconds = std::chrono::duration<double>;
 
 /// Numbered results in the folder that is being played would replace images not yet read.
 void require_input_safe(std::string_view camera, const OutputName& output) {
-  namespace fs = std::filesystem;
-  constexpr std::string_view prefix = "file:";
-  if (camera.substr(0, prefix.size()) != prefix || !output.is_numbered()) return;
-  const fs::path input = camera.substr(prefix.size());
-  std::error_code ignored;
-  if (!fs::equivalent(fs::absolute(output.path(0)).parent_path(), input, ignored)) return;
+  if (!output.is_numbered()) return;
+  const std::filesystem::path folder = std::filesystem::absolute(output.path(0)).parent_path();
+  if (!plays(camera, folder)) return;
   throw InputError(
       fmt::format("the output would go into '{}', which is being played. Write to another folder.",
-                  input.string()));
+                  folder.string()));
 }
 
 /// A frame that is only passed through, and that nobody saves, is not copied.
@@ -159,7 +156,7 @@ void Lane::close() {
   const std::lock_guard lock(mutex_);
   if (!acquisition_) return;
   acquisition_->stop();
-  report_.frames = acquisition_->statistics();
+  report_.frames = acquisition_->counts();
   ended.swap(acquisition_);
 }
 
@@ -256,7 +253,7 @@ bool Lane::uses_standard_output() {
 
 CameraReport Lane::report() {
   const std::lock_guard lock(mutex_);
-  if (acquisition_) report_.frames = acquisition_->statistics();
+  if (acquisition_) report_.frames = acquisition_->counts();
   if (tape_) report_.tape = tape_->report();
   for (Sink& sink : sinks_) {
     report_.saved = &sink == &sinks_.front() ? sink.saved() : std::min(report_.saved, sink.saved());

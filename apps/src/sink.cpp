@@ -92,7 +92,7 @@ void Sink::extend(Graph& graph) {
   if (output_.kind == OutputKind::boxes) {
     node.output(output());
     if (!draws()) return;
-    picture_ = fmt::format("drawn-{}", node.index());
+    picture_ = fmt::format("drawn-{}", graph.outputs().size());
     return add(node.source().converted(Takes::colour).then<Convert>(SampleType::u8), picture_);
   }
   // Only raw bytes keep the camera's own packing and order of colours.

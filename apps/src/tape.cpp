@@ -6,7 +6,6 @@
 
 #include "camera_setup.hpp"
 #include "console.hpp"
-#include "cugrab/internal/text.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -22,11 +21,8 @@ fs::path next_numbered(const fs::path& folder) {
 }
 
 void require_not_played(const fs::path& folder, const CameraOptions& cameras) {
-  constexpr std::string_view prefix = "file:";
-  std::error_code ignored;
   for (const std::string& name : cameras.names) {
-    if (detail::starts_with(name, prefix) &&
-        fs::equivalent(name.substr(prefix.size()), folder, ignored)) {
+    if (plays(name, folder)) {
       throw InputError(
           fmt::format("'{}' is being played. Record into another folder.", folder.string()));
     }
@@ -58,7 +54,7 @@ void Tape::start(const Camera& camera, std::size_t buffers) {
     ring_.emplace(camera, std::chrono::ceil<std::chrono::nanoseconds>(length),
                   static_cast<std::size_t>(options_.ring_mib * 0x1p20), options);
   } else {
-    recorder_.emplace(folder_, camera, options);
+    recorder_.emplace(camera, folder_, options);
   }
 }
 

@@ -72,7 +72,7 @@ class Tracking {
     const std::exception_ptr failure = failure_of([&] { follow(acquisition, interrupt); });
     acquisition.stop();
     seconds_ = Seconds(Clock::now() - start).count();
-    report_.frames = acquisition.statistics();
+    report_.frames = acquisition.counts();
     report_.fps = static_cast<double>(report_.latency.count()) / seconds_;
     if (failure) std::rethrow_exception(failure);
   }

@@ -89,8 +89,7 @@ void* BufferState::on(Stream& stream, Access access) {
   Use& use = join(stream.state(), access);
   if (has_twin() && !twin_is_current_ && access != Access::write) {
     backend().upload(handle, shared_, twin_, size_);
-    backend().record(handle, uploaded_.get());
-    upload_pending_ = use.follows_upload = true;
+    note_upload(use);
   }
   twin_is_current_ = true;
   if (access != Access::read) {
@@ -130,6 +129,15 @@ ImageView BufferState::in_place(Stream& stream, const Layout& layout) {
   const std::lock_guard lock(mutex_);
   join(stream.state(), Access::read);
   return has_twin() && !twin_is_current_ ? peek_in_place(layout) : peek(layout);
+}
+
+void BufferState::upload_by_copy_engine(Stream& stream) {
+  require_same_device(stream);
+  const std::lock_guard lock(mutex_);
+  if (!has_twin() || twin_is_current_) return;
+  Use& use = join(stream.state(), Access::read);
+  backend().copy_rows(stream.state()->handle.get(), {shared_.host, size_}, {twin_.device, size_});
+  note_upload(use);
 }
 
 void* BufferState::on_with_download(Stream& stream) {
@@ -202,6 +210,11 @@ BufferState::Use& BufferState::join(const std::shared_ptr<StreamState>& stream, 
     backend().wait(stream->handle.get(), uploaded_.get());
   }
   return *own;
+}
+
+void BufferState::note_upload(Use& use) {
+  backend().record(use.stream->handle.get(), uploaded_.get());
+  upload_pending_ = use.follows_upload = twin_is_current_ = true;
 }
 
 void BufferState::order_after(const Use& earlier, void* stream) {

@@ -107,7 +107,9 @@ Graph::Node Graph::Node::detect(const std::filesystem::path& model, const Detect
   return append(model_stage({model, loading, options}));
 }
 
-OutputKind Graph::Node::kind() const { return graph_->stages[index_].kind; }
+const detail::Stage& Graph::Node::stage() const { return graph_->stages[index_]; }
+
+OutputKind Graph::Node::kind() const { return stage().kind; }
 
 Graph::Node Graph::Node::source() const { return {graph_, graph_->stages[index_].source}; }
 

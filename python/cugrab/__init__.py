@@ -15,7 +15,15 @@ from ._beads import (
     read_beads,
     write_bead_table,
 )
-from ._camera import Camera, CameraEvent, CameraInfo, Frames, Statistics, list_cameras
+from ._camera import (
+    Camera,
+    CameraEvent,
+    CameraInfo,
+    FrameCounts,
+    Frames,
+    list_cameras,
+    reset_camera,
+)
 from ._core import (
     Array,
     CameraError,
@@ -29,7 +37,7 @@ from ._core import (
 from ._features import FeatureError, FeatureInfo, Features, SettingProblem
 from ._images import from_numpy, read_image, write_image
 from ._model import Model
-from ._pipeline import Box, Pipeline, Results, Stats, draw_boxes
+from ._pipeline import Box, ImageStats, Pipeline, Results, draw_boxes
 from ._recorder import Recorder, RecorderCounts, RingRecorder
 from ._stages import (
     balance,
@@ -71,7 +79,9 @@ __all__ = [
     "Features",
     "FileError",
     "Frame",
+    "FrameCounts",
     "Frames",
+    "ImageStats",
     "InputError",
     "Model",
     "Pipeline",
@@ -80,8 +90,6 @@ __all__ = [
     "Results",
     "RingRecorder",
     "SettingProblem",
-    "Statistics",
-    "Stats",
     "__version__",
     "balance",
     "blur",
@@ -105,6 +113,7 @@ __all__ = [
     "read_bead_table",
     "read_beads",
     "read_image",
+    "reset_camera",
     "resize",
     "rgb",
     "sobel",

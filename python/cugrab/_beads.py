@@ -74,6 +74,11 @@ class BeadTracker:
         else:
             self._tracker.submit_image(array)
 
+    @property
+    def in_flight(self) -> int:
+        """The frames that were submitted, and whose results are still to be taken."""
+        return self._tracker.in_flight() if self._tracker else 0
+
     def next(self) -> "np.recarray[Any, Any]":
         """Waits for the oldest frame that was submitted."""
         if self._tracker is None:

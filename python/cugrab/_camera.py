@@ -34,7 +34,7 @@ class CameraEvent(NamedTuple):
     message: str
 
 
-class Statistics(NamedTuple):
+class FrameCounts(NamedTuple):
     """Frames sent = delivered + lost + incomplete + skipped + waiting."""
 
     sent: int = 0
@@ -46,9 +46,14 @@ class Statistics(NamedTuple):
     reconnects: int = 0
 
 
-def list_cameras() -> list[CameraInfo]:
-    """The cameras on USB and on every network. The search takes about a second."""
-    return [CameraInfo(*fields) for fields in _core.list_cameras()]
+def list_cameras(transport: Literal["", "gige", "usb3"] = "") -> list[CameraInfo]:
+    """The cameras on USB and on every network. The search of the networks takes about a second."""
+    return [CameraInfo(*fields) for fields in _core.list_cameras(transport)]
+
+
+def reset_camera(name: str = "") -> None:
+    """Restarts a camera that this program has not opened, named as for `Camera`."""
+    _core.reset_camera(name)
 
 
 def _log(event: CameraEvent) -> None:
@@ -117,9 +122,9 @@ class Camera:
         return Features(self._open)
 
     @property
-    def statistics(self) -> Statistics:
+    def counts(self) -> FrameCounts:
         """Of the present or the last call of `frames`."""
-        return Statistics(*self._acquisition.counts()) if self._acquisition else Statistics()
+        return FrameCounts(*self._acquisition.counts()) if self._acquisition else FrameCounts()
 
     def frames(
         self,

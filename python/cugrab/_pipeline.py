@@ -24,7 +24,7 @@ class Box(NamedTuple):
     class_id: int
 
 
-class Stats(NamedTuple):
+class ImageStats(NamedTuple):
     """The histogram has 256 equal bins over the format's range."""
 
     minimum: int
@@ -52,7 +52,7 @@ class Results(Mapping[str, Any]):
         value = self._outputs.get(name, kind)
         if kind == "boxes":
             return [Box(*fields) for fields in value]
-        return Stats(*value) if kind == "stats" else value
+        return ImageStats(*value) if kind == "stats" else value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._kinds)
@@ -69,8 +69,8 @@ class Results(Mapping[str, Any]):
         return cast(_core.Array, self._only("tensor"))
 
     @property
-    def stats(self) -> Stats:
-        return cast(Stats, self._only("stats"))
+    def stats(self) -> ImageStats:
+        return cast(ImageStats, self._only("stats"))
 
     @property
     def boxes(self) -> list[Box]:

@@ -40,10 +40,10 @@ class Recorder(_Intake[_core.Recorder]):
     """
 
     def __init__(
-        self, folder: Path, camera: Camera, *, queue_frames: int = 4, overwrite: bool = False
+        self, camera: Camera, folder: Path, *, queue_frames: int = 4, overwrite: bool = False
     ) -> None:
         require_positive("queue_frames", queue_frames)
-        self._recorder = _core.Recorder.open(folder, camera._open(), queue_frames, overwrite)
+        self._recorder = _core.Recorder.open(camera._open(), folder, queue_frames, overwrite)
 
     def close(self) -> None:
         """Returns when everything is on the disk. Raises FileError if a write has failed."""

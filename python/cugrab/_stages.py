@@ -11,7 +11,7 @@ from typing import Any, Literal, cast
 from . import _core
 from ._core import Array
 from ._images import Image, Path
-from ._pipeline import Box, Pipeline, Stats, as_text
+from ._pipeline import Box, ImageStats, Pipeline, as_text
 
 _FILE_OPTIONS = ("calibration", "dark", "flat", "map", "model")
 
@@ -142,9 +142,9 @@ def map(image: Image, expr: str) -> Array:
     return _array("map", image, expr=expr)
 
 
-def stats(image: Image) -> Stats:
+def stats(image: Image) -> ImageStats:
     """Waits for the minimum, maximum, mean, sharpness and histogram."""
-    return cast(Stats, _run("stats", image))
+    return cast(ImageStats, _run("stats", image))
 
 
 def tensor(

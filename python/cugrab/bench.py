@@ -60,7 +60,7 @@ def _measure_binding() -> None:
             pipeline._plans[0].run_in_cpp(frames._acquisition, count)
 
         def each_us(loop: Callable[[], None]) -> float:
-            while camera.statistics.waiting < count:  # Or both would only keep the camera's pace.
+            while camera.counts.waiting < count:  # Or both would only keep the camera's pace.
                 time.sleep(0.01)
             return _time_us(loop) / count
 

@@ -36,7 +36,7 @@ struct Acquiring {
   std::shared_ptr<Acquisition> acquisition;
   std::shared_ptr<Mailbox> events;
   Memory memory;
-  Statistics final_counts{};
+  FrameCounts final_counts{};
 };
 
 struct FrameArray : Array {

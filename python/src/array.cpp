@@ -48,7 +48,7 @@ Hold hold_image(std::shared_ptr<void> owner, detail::BufferState& buffer,
 }
 
 Hold hold(std::shared_ptr<void> owner, Image& image) {
-  return hold_image(std::move(owner), image.buffer().state(),
+  return hold_image(std::move(owner), image.buffer(),
                     {image.size(), image.format(), detail::aligned_pitch(image.spec())},
                     Memory::device);
 }
@@ -56,7 +56,7 @@ Hold hold(std::shared_ptr<void> owner, Image& image) {
 Hold hold(std::shared_ptr<void> owner, Tensor& tensor) {
   const std::array<int, 4> shape = tensor.spec().shape();
   Contents contents{std::move(owner),
-                    &tensor.buffer().state(),
+                    &tensor.buffer(),
                     0,
                     tensor.spec().type == TensorType::f32 ? ElementType::f32 : ElementType::f16,
                     {shape.begin(), shape.end()}};

@@ -93,6 +93,13 @@ void bind_tracker(nb::module_& module) {
            [](SharedTracker& self, const Array& image) {
              with_view(image, [&](const ImageView& view) { self.submit(view); });
            })
+      .def("in_flight",
+           [](SharedTracker& self) {
+             return without_gil([&] {
+               const std::lock_guard lock(self.mutex);
+               return self.tracker.in_flight();
+             });
+           })
       .def("next", [](SharedTracker& self) {
         const std::vector<BeadPosition> beads = without_gil([&] {
           const std::lock_guard lock(self.mutex);

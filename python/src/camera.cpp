@@ -59,13 +59,13 @@ void close(Acquiring& acquiring) {
   const std::shared_ptr<Acquisition> acquisition = acquiring.acquisition;
   if (!acquisition) return;
   acquisition->stop();
-  acquiring.final_counts = acquisition->statistics();
+  acquiring.final_counts = acquisition->counts();
   acquiring.acquisition.reset();
 }
 
 nb::tuple counts(const Acquiring& acquiring) {
-  const Statistics s =
-      acquiring.acquisition ? acquiring.acquisition->statistics() : acquiring.final_counts;
+  const FrameCounts s =
+      acquiring.acquisition ? acquiring.acquisition->counts() : acquiring.final_counts;
   return nb::make_tuple(s.sent, s.delivered, s.lost, s.incomplete, s.skipped, s.waiting,
                         s.reconnects);
 }
@@ -103,6 +103,9 @@ void bind_frame(nb::module_& module) {
       .def_prop_ro(
           "sequence", [](const FrameArray& f) { return f.info.sequence; },
           "Counts from 0 every frame that the camera sent, delivered or not.")
+      .def_prop_ro(
+          "connection", [](const FrameArray& f) { return f.info.connection; },
+          "The times that the camera had been found again.")
       .def_prop_ro(
           "camera_time_ns", [](const FrameArray& f) { return f.info.camera_time.count(); },
           "By the camera's own clock.")
@@ -183,7 +186,11 @@ void bind_camera(nb::module_& module) {
       .def("start", start, "device"_a, "memory"_a, "buffers"_a, "count"_a.none(),
            "seconds"_a.none(), "latest"_a, "reconnect"_a);
 
-  module.def("list_cameras", [] { return as_tuples(without_gil([] { return list_cameras(); })); });
+  module.def("list_cameras", [](const std::string& transport) {
+    return as_tuples(without_gil([&] { return list_cameras(transport); }));
+  });
+  module.def("reset_camera",
+             [](const std::string& name) { without_gil([&] { reset_camera(name); }); });
 }
 
 }  // namespace cugrab::python

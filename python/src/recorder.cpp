@@ -47,8 +47,8 @@ void bind_recorders(nb::module_& module) {
   bind_kind<Recorder>(module, "Recorder")
       .def_static(
           "open",
-          [](Path folder, const Camera& camera, std::size_t queue_frames, bool overwrite) {
-            return share<Recording<Recorder>>(queue_frames, overwrite, folder, camera);
+          [](const Camera& camera, Path folder, std::size_t queue_frames, bool overwrite) {
+            return share<Recording<Recorder>>(queue_frames, overwrite, camera, folder);
           },
           OthersRun())
       .def(

@@ -16,9 +16,9 @@ constexpr std::size_t max_spare = 8;
 /// Statistics are never lent, and so need no watching.
 template <class Work>
 void each_buffer(Results& results, const Work& work) {
-  for (Results::Entry& entry : results.entries()) {
-    if (auto* image = std::get_if<Image>(&entry.value)) work(image->buffer().state());
-    if (auto* tensor = std::get_if<Tensor>(&entry.value)) work(tensor->buffer().state());
+  for (detail::ResultEntry& entry : results.entries()) {
+    if (auto* image = std::get_if<Image>(&entry.value)) work(image->buffer());
+    if (auto* tensor = std::get_if<Tensor>(&entry.value)) work(tensor->buffer());
     if (auto* arrays = std::get_if<Prediction>(&entry.value)) work(arrays->state().buffer.state());
   }
 }

@@ -66,14 +66,14 @@ TEST_P(Accounting, IdsWrapAndSkipAndTheSequenceGoesOn) {
   const FrameInfo wrapped = after_losing(0);
   EXPECT_EQ(wrapped.id, is_gige() ? 1U : 65536U);
   EXPECT_EQ(wrapped.sequence, 2U);
-  EXPECT_EQ(rig.statistics().lost, 0U);
+  EXPECT_EQ(rig.counts().lost, 0U);
   rig.acquisition.reset();
 
   rig.camera.set("SimFirstId", 32766);
   rig.start();
   EXPECT_EQ(after_losing(0).id, 32766U);
   EXPECT_EQ(after_losing(3).id, 32770U);
-  EXPECT_EQ(rig.statistics().lost, 3U);
+  EXPECT_EQ(rig.counts().lost, 3U);
 }
 
 TEST_P(Accounting, EveryLossIsCountedAndTheSameSeedLosesTheSameFrames) {
@@ -91,10 +91,10 @@ TEST_P(Accounting, EveryLossIsCountedAndTheSameSeedLosesTheSameFrames) {
       first = first.value_or(info);
       EXPECT_TRUE(is_uniform(frame.host(), info.id % 256));
       EXPECT_EQ(info.sequence - first->sequence, info.id - first->id);
-      EXPECT_TRUE(adds_up(rig.statistics()));
+      EXPECT_TRUE(adds_up(rig.counts()));
       ids.insert(info.id);
     }
-    const Statistics statistics = rig.statistics();
+    const FrameCounts statistics = rig.counts();
     EXPECT_EQ(statistics.sent, first->sequence + *ids.rbegin() - first->id + 1);
     EXPECT_GT(statistics.lost, 0U);
     EXPECT_GT(statistics.incomplete, 0U);
@@ -115,12 +115,12 @@ TEST_P(Accounting, StopSkipsTheWaitingFramesAndFinishDeliversThem) {
   for (const bool finish : {false, true}) {
     Acquisition& acquisition = rig.start();
     for (int i = 0; i < 3; ++i) rig.camera.trigger();
-    ASSERT_TRUE(eventually([&] { return rig.statistics().waiting == 3; }));
+    ASSERT_TRUE(eventually([&] { return rig.counts().waiting == 3; }));
     finish ? acquisition.finish() : acquisition.stop();
     while (acquisition.next()) {
     }
-    EXPECT_EQ(finish ? rig.statistics().delivered : rig.statistics().skipped, 3U);
-    EXPECT_TRUE(adds_up(rig.statistics()));
+    EXPECT_EQ(finish ? rig.counts().delivered : rig.counts().skipped, 3U);
+    EXPECT_TRUE(adds_up(rig.counts()));
   }
 }
 
@@ -136,13 +136,13 @@ TEST_P(Queues, LatestGivesASlowOrStalledConsumerTheNewestFrame) {
     const std::uint64_t held = frame.info().sequence;
     std::this_thread::sleep_for(busy);
     EXPECT_GE(frame.age(), busy);
-    ASSERT_TRUE(eventually([&] { return rig.statistics().sent > held + 10; }));
-    const Statistics before = rig.statistics();
+    ASSERT_TRUE(eventually([&] { return rig.counts().sent > held + 10; }));
+    const FrameCounts before = rig.counts();
     frame = rig.next();
     EXPECT_GE(frame.info().sequence + 1 + before.incomplete, before.sent);
   }
-  EXPECT_GT(rig.statistics().skipped, 0U);
-  EXPECT_TRUE(adds_up(rig.statistics()));
+  EXPECT_GT(rig.counts().skipped, 0U);
+  EXPECT_TRUE(adds_up(rig.counts()));
 }
 
 TEST_P(Queues, LatestNeedsThreeBuffers) {
@@ -169,13 +169,13 @@ TEST_P(Queues, HoldingEveryBufferIsReportedAndLeavesNoTornFrameOrDelay) {
   EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
   // The frames of the wait are lost, and do not come late.
   EXPECT_GE(frame.info().camera_time - last_held.camera_time, 80ms);
-  EXPECT_GT(rig.statistics().lost, 0U);
+  EXPECT_GT(rig.counts().lost, 0U);
   held.clear();
   for (int i = 0; i < 10; ++i) {
     frame = rig.next();
     EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
   }
-  EXPECT_TRUE(adds_up(rig.statistics()));
+  EXPECT_TRUE(adds_up(rig.counts()));
 }
 
 CUGRAB_ON_SIMULATORS(Queues);

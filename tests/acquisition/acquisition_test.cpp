@@ -23,7 +23,7 @@ TEST_F(Acquiring, EndsAfterItsFrames) {
       std::uint64_t taken = 0;
       while (acquisition.next()) ++taken;
       EXPECT_EQ(taken, count);
-      EXPECT_EQ(acquisition.statistics().delivered, count);
+      EXPECT_EQ(acquisition.counts().delivered, count);
       EXPECT_EQ(acquisition.wait_for(1h).status, WaitStatus::end);
     }
   }
@@ -47,7 +47,7 @@ TEST_F(Acquiring, EndsAfterItsTimeEvenWithoutFrames) {
   while (acquisition.next()) {
   }
   EXPECT_GE(std::chrono::steady_clock::now() - start, 50ms);
-  EXPECT_LE(acquisition.statistics().delivered, 1U);
+  EXPECT_LE(acquisition.counts().delivered, 1U);
 }
 
 TEST_F(Acquiring, CountsEveryFrameThatASlowConsumerMisses) {
@@ -60,16 +60,16 @@ TEST_F(Acquiring, CountsEveryFrameThatASlowConsumerMisses) {
     last = frame.info();
     std::this_thread::sleep_for(20ms);
   }
-  const Statistics statistics = acquisition.statistics();
+  const FrameCounts statistics = acquisition.counts();
   EXPECT_GT(statistics.lost, 0U);
   EXPECT_EQ(statistics.delivered + statistics.lost, last.id);
 }
 
 TEST_F(Acquiring, LatestSkipsWhatTheConsumerHasNotTaken) {
   Acquisition acquisition(camera_, pool_, Until::frames(1), {Release::synchronize, Queue::latest});
-  ASSERT_TRUE(eventually([&] { return acquisition.statistics().skipped >= 20; }));
+  ASSERT_TRUE(eventually([&] { return acquisition.counts().skipped >= 20; }));
   const Frame frame = acquisition.next();
-  const Statistics statistics = acquisition.statistics();
+  const FrameCounts statistics = acquisition.counts();
   EXPECT_EQ(1 + statistics.skipped + statistics.lost, frame.info().id);
 }
 

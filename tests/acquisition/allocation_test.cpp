@@ -53,7 +53,7 @@ TEST_P(FrameLoop, AllocatesNothingOnAnyThread) {
         sobel(lease.on(stream), edges, stream);
       }
       static_cast<void>(edges.host());
-      static_cast<void>(acquisition.statistics());
+      static_cast<void>(acquisition.counts());
     };
     run(1);  // CUDA loads a kernel when it is first used.
     const std::uint64_t running = allocations();

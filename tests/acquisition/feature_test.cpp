@@ -131,7 +131,7 @@ TEST_P(Triggers, ATenSecondExposureIsWaitedFor) {
   rig.camera.set("ExposureTime", 10'000'000);
   const auto before = std::chrono::steady_clock::now();
   EXPECT_GE(rig.start().next().info().arrival - before, 10s);
-  EXPECT_EQ(rig.statistics().sent, 1U);
+  EXPECT_EQ(rig.counts().sent, 1U);
   EXPECT_EQ(rig.messages(Kind::disconnected), "");
 }
 

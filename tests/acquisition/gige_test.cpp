@@ -40,7 +40,7 @@ TEST_F(Gige, TheSimulatorStreamsAcrossTheIdWrapAndRestartsAtAnotherSize) {
       EXPECT_TRUE(is_uniform(frame.host(), info.id % 256));
       EXPECT_EQ(info.sequence - first->sequence, (info.id + 65535 - first->id) % 65535);
     }
-    EXPECT_EQ(acquisition.statistics().delivered, 150U);
+    EXPECT_EQ(acquisition.counts().delivered, 150U);
   }
 }
 
@@ -57,7 +57,7 @@ TEST_F(Gige, LostPacketsNeverGiveAGoodFrameAndEveryFrameIsCounted) {
     EXPECT_TRUE(is_ramp(frame));
     frames.push_back(frame.info());
   }
-  const Statistics statistics = acquisition.statistics();
+  const FrameCounts statistics = acquisition.counts();
   const std::uint64_t sent =
       frames.front().sequence + 1 + (frames.back().id + 65535 - frames.front().id) % 65535;
   EXPECT_GT(statistics.incomplete, 0U);
@@ -88,7 +88,7 @@ TEST_F(Gige, AKilledCameraIsFoundAgainByItsSerialNumberAndNoOther) {
 
   simulator.emplace(std::vector<std::string>{"--serial", "B2"});
   std::this_thread::sleep_for(std::chrono::seconds(1));
-  EXPECT_EQ(rig.statistics().reconnects, 0U);
+  EXPECT_EQ(rig.counts().reconnects, 0U);
   simulator.reset();
 
   simulator.emplace(std::vector<std::string>{"--serial", "A17"});
@@ -124,7 +124,7 @@ TEST_F(Gige, LostPacketsAreAskedForAgain) {
     while (const Frame frame = rig.next()) {
       EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
     }
-    return rig.statistics().incomplete;
+    return rig.counts().incomplete;
   };
   EXPECT_LT(4 * incomplete(true), incomplete(false));
 }

@@ -107,7 +107,7 @@ TEST_P(Lifetime, RecoversWithEveryBufferInFlightAndTheConsumerBlocked) {
   }
   const Frame third = acquisition.next();
   EXPECT_TRUE(is_uniform(third.host(), third.info().id % 256));
-  EXPECT_GT(acquisition.statistics().lost, 0U);
+  EXPECT_GT(acquisition.counts().lost, 0U);
 }
 
 TEST_P(Lifetime, TwoStreamsAndTheCpuReadOneFrame) {
@@ -125,7 +125,7 @@ TEST_P(Lifetime, TwoStreamsAndTheCpuReadOneFrame) {
       copy(frame.on(quick), quick_result, quick);
       delay(slow, 10ms);
       copy(slow_view, slow_result, slow);
-      if (acquisition.statistics().delivered % 2 == 0) {
+      if (acquisition.counts().delivered % 2 == 0) {
         EXPECT_TRUE(is_uniform(frame.host(), value));
       }
       frame.release();

@@ -42,7 +42,7 @@ class Matching : public SimulatorTest {
 };
 
 TEST_P(Matching, SetsStillMatchAfterALateStartALostFrameAndAReconnection) {
-  for (const MatchBy by : {MatchBy::time, MatchBy::trigger_count}) {
+  for (const MatchBy by : {MatchBy::time, MatchBy::count}) {
     FrameMatcher matcher = start(by);
     fire({&*a_}, 0);
     EXPECT_EQ(matcher.wait_for(10ms, set_), WaitStatus::timeout);
@@ -65,7 +65,7 @@ TEST_P(Matching, SetsStillMatchAfterALateStartALostFrameAndAReconnection) {
 }
 
 TEST_P(Matching, CountsHoldWhereTimesDoNot) {
-  FrameMatcher matcher = start(MatchBy::trigger_count);
+  FrameMatcher matcher = start(MatchBy::count);
   for (int moment = 1; moment <= 3; ++moment) {
     fire({&*a_, &*b_}, moment);
     expect_set(matcher, moment);

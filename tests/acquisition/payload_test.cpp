@@ -126,8 +126,8 @@ TEST_P(Payloads, AFrameThatLiesAboutItselfIsIncomplete) {
       rig.camera.set("SimFault", fault);
       rig.camera.trigger();
       ++faults;
-      ASSERT_TRUE(eventually([&] { return rig.statistics().sent == faults; })) << fault;
-      EXPECT_EQ(rig.statistics().incomplete, faults) << fault;
+      ASSERT_TRUE(eventually([&] { return rig.counts().sent == faults; })) << fault;
+      EXPECT_EQ(rig.counts().incomplete, faults) << fault;
     }
     rig.camera.set("SimFault", "None");
     rig.camera.trigger();

@@ -35,7 +35,7 @@ std::string account_of(const Frame& frame) {
 struct Played {
   std::vector<std::string> frames;
   std::vector<std::uint64_t> ids;
-  Statistics counts;
+  FrameCounts counts;
   std::string warnings;
 };
 
@@ -50,7 +50,7 @@ Played play(Camera camera, const Until& until = {}) {
       played.frames.push_back(account_of(frame));
       played.ids.push_back(frame.info().id);
     }
-    played.counts = acquisition.statistics();
+    played.counts = acquisition.counts();
   }
   return played;
 }
@@ -61,7 +61,7 @@ Played play(const fs::path& folder, const Until& until = {}) {
 
 Played record(Camera& camera, const fs::path& folder, std::uint64_t count) {
   FlowSetPool pool(Device::open("cpu"), camera.flow_set_info(), count + 1);
-  Recorder recorder(folder, camera, {count});
+  Recorder recorder(camera, folder, {count});
   AcquisitionOptions options;
   options.on_event = [](const CameraEvent& /*expected*/) {};
   Acquisition acquisition(camera, pool, Until::frames(count), options);
@@ -238,19 +238,19 @@ TEST_F(Recordings, OfVersionOneStillOpen) {
 TEST_F(Recordings, AreNeverOverwrittenUnasked) {
   const Played original = record(camera_, path_, 2);
   folder_.write("r/notes.txt", "mine");
-  EXPECT_TRUE(refuses([&] { return Recorder(path_, camera_); }, {"has a recording"}));
-  EXPECT_TRUE(refuses([&] { return Recorder(path_, camera_, {0, true}); }, {"queue"}));
+  EXPECT_TRUE(refuses([&] { return Recorder(camera_, path_); }, {"has a recording"}));
+  EXPECT_TRUE(refuses([&] { return Recorder(camera_, path_, {0, true}); }, {"queue"}));
   EXPECT_EQ(play(path_).frames, original.frames);
 
-  const Recorder replacing(path_, camera_, {4, true});
+  const Recorder replacing(camera_, path_, {4, true});
   EXPECT_TRUE(refuses([&] { return play(path_); }, {"no frames"}));
-  EXPECT_TRUE(refuses([&] { return Recorder(path_, camera_, {4, true}); }, {"being recorded"}));
+  EXPECT_TRUE(refuses([&] { return Recorder(camera_, path_, {4, true}); }, {"being recorded"}));
   EXPECT_EQ(read_bytes(path_ / "notes.txt"), "mine");
 
   folder_.write("settings.pfs", "mine");
   EXPECT_TRUE(refuses(
       [&] {
-        return Recorder(folder_.path(), camera_, {4, true});
+        return Recorder(camera_, folder_.path(), {4, true});
       },
       {"in the way"}));
 }
@@ -325,7 +325,7 @@ TEST_F(Recordings, ARingIsSavedWholeWhileFramesKeepComing) {
     while (const Frame frame = playing.next()) {
       EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
     }
-    EXPECT_EQ(playing.statistics().delivered, counts[i]);
+    EXPECT_EQ(playing.counts().delivered, counts[i]);
     EXPECT_GE(counts[i], 25U);
   }
 }
@@ -338,7 +338,7 @@ TEST_P(RecordingOn, GoesOnBesideTheKernels) {
   FlowSetPool pool(device(), camera.flow_set_info(), 12, memory());
   Image copied(device(), camera.spec());
   Stream stream(device());
-  Recorder recorder(folder / "r", camera, {10});
+  Recorder recorder(camera, folder / "r", {10});
   std::vector<std::string> frames;
   for (Acquisition acquisition(camera, pool, Until::frames(10));
        Frame frame = acquisition.next();) {

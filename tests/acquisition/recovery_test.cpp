@@ -25,12 +25,12 @@ TEST_P(Recovery, ACameraReturnsWithItsSettingsAndHeldFramesStayValid) {
     EXPECT_GT(frame.info().sequence, held.info().sequence);
     EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
     EXPECT_TRUE(is_uniform(held.host(), held.info().id % 256));
-    EXPECT_EQ(rig.statistics().reconnects, connection);
+    EXPECT_EQ(rig.counts().reconnects, connection);
     ASSERT_TRUE(rig.hears(Kind::reconnected, static_cast<int>(connection)));
   }
   EXPECT_TRUE(mentions(rig.messages(Kind::disconnected), {name(), "stopped answering"}));
   EXPECT_EQ(rig.messages(Kind::warning), "");
-  EXPECT_TRUE(adds_up(rig.statistics()));
+  EXPECT_TRUE(adds_up(rig.counts()));
 }
 
 TEST_P(Recovery, AnotherCameraGoesOnWhileOneIsAway) {
@@ -42,10 +42,10 @@ TEST_P(Recovery, AnotherCameraGoesOnWhileOneIsAway) {
   away.camera.execute("SimUnplug");
   ASSERT_TRUE(away.hears(Kind::disconnected));
 
-  const std::uint64_t sent = other.statistics().sent;
+  const std::uint64_t sent = other.counts().sent;
   while (other.next().info().sequence < sent + 20) {
   }
-  EXPECT_EQ(other.statistics().lost, 0U);
+  EXPECT_EQ(other.counts().lost, 0U);
   EXPECT_TRUE(is_uniform(held.host(), held.info().id % 256));
   EXPECT_TRUE(refuses<CameraError>([&] { away.camera.set("Gain", 1); }, {"is disconnected"}));
 }
@@ -61,7 +61,7 @@ TEST_P(Recovery, ATriggerThatMeetsARestartIsNoBadInput) {
     } catch (const CameraError& error) {
       EXPECT_TRUE(mentions(error.what(), {"is disconnected"}));
     }
-    return rig.statistics().sent > 0;
+    return rig.counts().sent > 0;
   }));
 }
 
@@ -72,7 +72,7 @@ TEST_P(Recovery, ATimeLimitStillEndsTheRun) {
   rig.start(Until::elapsed(std::chrono::milliseconds(1500)));
   while (rig.next()) {
   }
-  EXPECT_EQ(rig.statistics().sent, 5U);
+  EXPECT_EQ(rig.counts().sent, 5U);
 }
 
 TEST_P(Recovery, CanBeDeclinedForAnError) {

@@ -25,6 +25,10 @@ TEST_F(Programs, BenchSetsTheCpuAgainstOpenCv) {
   EXPECT_DOUBLE_EQ(report.at("goals").at(0)["ratio"], median(2) / std::min(median(0), median(1)));
 }
 
+TEST_F(Programs, BenchRefusesAWrongTableBeforeItMeasures) {
+  expect_bad_input("cugrab bench --device cpu --table cpu --table bead", {"'bead'", "beads-cpu"});
+}
+
 TEST_F(Programs, TheEdgesExampleDrawsEdges) {
   ASSERT_EQ(run("example-edges").status, 0);
   const Image edges = read_image(folder_ / "edges.png");

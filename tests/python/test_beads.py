@@ -21,7 +21,9 @@ def test_a_bead_is_found_calibrated_and_tracked(device, tmp_path):
     cugrab.write_image(tmp_path / "frame.pgm", scene(42.3, 38.6, 11.5))
     tracker = cugrab.BeadTracker([*beads, (125, 40)], table=np.concatenate([table, table]))
     with cugrab.Camera(f"file:{tmp_path / 'frame.pgm'}", device=device) as camera:
-        found, blank = tracker(next(camera.frames()))
+        tracker.submit(next(camera.frames()))
+        assert tracker.in_flight == 1
+        found, blank = tracker.next()
     assert (found.x, found.y) == pytest.approx((42.3, 38.6), abs=0.01)
     assert (found.z, found.status) == (pytest.approx(11.5, abs=0.2), "ok")
     assert (blank.status, np.isnan(blank.x)) == ("lost", True)

@@ -12,7 +12,7 @@ import cugrab
 def test_frames_come_in_order_and_are_counted(counter, device):
     with counter(device=device) as camera:
         seen = [(frame.sequence, frame.id % 256, np.unique(frame)) for frame in camera.frames(20)]
-        assert camera.statistics.delivered == len(seen) == 20
+        assert camera.counts.delivered == len(seen) == 20
     assert all(values.tolist() == [number] for _, number, values in seen)
     assert [sequence for sequence, *_ in seen] == sorted({sequence for sequence, *_ in seen})
 
@@ -49,6 +49,19 @@ def test_a_trigger_follows_the_start_and_a_timeout_ends_nothing(counter):
             next(frames)
         camera.trigger()
         assert next(frames).sequence == 0
+
+
+def test_a_camera_that_returns_starts_another_connection(counter):
+    with counter() as camera:
+        camera.features.update(SimUnplugEvery=1, SimUnplugTime=0)
+        frames = camera.frames(2, on_event=lambda event: None)
+        assert [frame.connection for frame in frames] == [0, 1]
+
+
+def test_absent_cameras_are_not_listed_or_reset():
+    assert cugrab.list_cameras("gige") == []
+    with pytest.raises(cugrab.InputError, match="A17"):
+        cugrab.reset_camera("A17")
 
 
 def test_leaving_a_loop_stops_the_camera(counter):

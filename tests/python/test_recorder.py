@@ -11,7 +11,7 @@ MANUAL = pathlib.Path(__file__).parents[2] / "docs" / "recording.md"
 
 
 def record(camera, folder, count):
-    with cugrab.Recorder(folder, camera, queue_frames=count) as recorder:
+    with cugrab.Recorder(camera, folder, queue_frames=count) as recorder:
         frames = [(f.id, f.numpy().copy()) for f in camera.frames(count) if recorder.add(f)]
     assert recorder.counts == (count, 0, 0)
     return frames
@@ -21,7 +21,7 @@ def test_a_recording_replays(counter, tmp_path):
     with counter() as camera:
         frames = record(camera, tmp_path, 5)
         with pytest.raises(cugrab.InputError, match="has a recording"):
-            cugrab.Recorder(tmp_path, camera)
+            cugrab.Recorder(camera, tmp_path)
     with cugrab.Camera(f"file:{tmp_path}") as replay:
         for frame, (number, pixels) in zip(replay.frames(), frames, strict=True):
             assert frame.id == number

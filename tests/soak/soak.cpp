@@ -51,7 +51,7 @@ TEST_P(Soak, AHundredThousandFramesWithLosses) {
     if (++delivered == 10'000) warm = Usage::now();
   }
   const double growth = percent_growth(warm.resident_bytes, Usage::now().resident_bytes);
-  const Statistics s = rig.statistics();
+  const FrameCounts s = rig.counts();
   fmt::print(
       "{}: camera took {}; {} sent = {} delivered + {} lost + {} incomplete + {} skipped; "
       "{} torn; memory {:+.2f}%\n",
@@ -149,7 +149,7 @@ TEST_F(GigeSoak, NoFourMegabyteFrameIsLostAtTwentyASecond) {
     rig.start(Until::frames(1200), {}, 8);
     while (rig.next()) {
     }
-    const Statistics s = rig.statistics();
+    const FrameCounts s = rig.counts();
     fmt::print("{}: {} frames at {:.1f} a second in {}-byte packets, {} lost, {} incomplete\n",
                name, s.delivered, 1200e3 / milliseconds(Clock::now() - start),
                rig.camera.get("GevSCPSPacketSize"), s.lost, s.incomplete);

@@ -36,7 +36,7 @@ class Rig {
   }
 
   [[nodiscard]] Frame next() { return acquisition->next(); }
-  [[nodiscard]] Statistics statistics() const { return acquisition->statistics(); }
+  [[nodiscard]] FrameCounts counts() const { return acquisition->counts(); }
 
   /// The first frame of a new acquisition, which then ends.
   [[nodiscard]] Frame snapshot() {
@@ -85,7 +85,7 @@ class Rig {
   std::optional<Acquisition> acquisition;
 };
 
-inline testing::AssertionResult adds_up(const Statistics& s) {
+inline testing::AssertionResult adds_up(const FrameCounts& s) {
   if (s.sent == s.delivered + s.lost + s.incomplete + s.skipped + s.waiting) {
     return testing::AssertionSuccess();
   }

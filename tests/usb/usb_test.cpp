@@ -77,8 +77,8 @@ TEST_P(UsbStreaming, FillsThePoolWithPaddedImagesAndChunks) {
       EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
       EXPECT_EQ(frame.chunk<std::uint64_t>("FrameID"), frame.info().id);
     }
-    EXPECT_EQ(rig.statistics().incomplete, 0U);
-    EXPECT_TRUE(adds_up(rig.statistics()));
+    EXPECT_EQ(rig.counts().incomplete, 0U);
+    EXPECT_TRUE(adds_up(rig.counts()));
     rig.acquisition.reset();
   }
 }
@@ -99,7 +99,7 @@ TEST_P(UsbStreaming, OneOfTwoIsUnpluggedAndReturns) {
   EXPECT_EQ(frame.size(), (Size{161, 120}));
   EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
   EXPECT_TRUE(is_uniform(held.host(), held.info().id % 256));
-  EXPECT_EQ(other.statistics().reconnects, 0U);
+  EXPECT_EQ(other.counts().reconnects, 0U);
 }
 
 TEST_P(UsbStreaming, ACameraThatHangsIsResetAndResumes) {
@@ -179,7 +179,7 @@ TEST_F(Usb, TheLostBufferRaceCostsCugrabNothing) {
     ASSERT_TRUE(frame) << "the buffer was lost after " << i << " frames";
     EXPECT_TRUE(is_uniform(frame.host(), frame.info().id % 256));
   }
-  EXPECT_EQ(rig.statistics().reconnects, 0U);
+  EXPECT_EQ(rig.counts().reconnects, 0U);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ struct AcquisitionOptions {
 };
 
 /// At every moment, sent = delivered + lost + incomplete + skipped + waiting.
-struct Statistics {
+struct FrameCounts {
   std::uint64_t sent = 0;        ///< From the first to the last id seen on each connection.
   std::uint64_t delivered = 0;   ///< Handed to the consumer.
   std::uint64_t lost = 0;        ///< Never seen: known from a gap before a later frame's id.
@@ -128,7 +128,7 @@ class Acquisition {
   /// Ends the acquisition at once and wakes its consumers. Waiting frames count as skipped.
   void stop() noexcept;
 
-  [[nodiscard]] Statistics statistics() const;
+  [[nodiscard]] FrameCounts counts() const;
 
  private:
   std::unique_ptr<detail::Supervisor> supervisor_;

@@ -12,6 +12,10 @@
 
 namespace cugrab {
 
+namespace detail {
+class Session;
+}
+
 struct FrameInfo {
   /// The camera's own number for the frame. GigE Vision's goes from 65535 to 1.
   std::uint64_t id = 0;
@@ -96,10 +100,9 @@ class Frame {
   /// streams have passed. A failure surfaces at the acquisition's next `next()` or `wait_for()`.
   void release() noexcept { lease_.release(); }
 
-  // Internal.
-  Frame(Lease lease, const FrameInfo& info) noexcept : lease_(std::move(lease)), info_(info) {}
-
  private:
+  friend class detail::Session;
+  Frame(Lease lease, const FrameInfo& info) noexcept : lease_(std::move(lease)), info_(info) {}
   [[nodiscard]] FeatureValue chunk_value(std::string_view name) const;
 
   Lease lease_;

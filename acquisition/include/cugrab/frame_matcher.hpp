@@ -19,7 +19,7 @@ enum class MatchBy {
   time,
   /// The frames that each camera has taken, lost ones included. At the start and after a
   /// reconnection, time decides until three sets in a row agree on how the counts line up.
-  trigger_count,
+  count,
 };
 
 struct MatchOptions {

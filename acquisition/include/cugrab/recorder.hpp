@@ -38,7 +38,7 @@ struct RecorderCounts {
 class Recorder {
  public:
   /// Throws `InputError` if the folder has a recording, or cannot be written to.
-  Recorder(const std::filesystem::path& folder, const Camera& camera,
+  Recorder(const Camera& camera, const std::filesystem::path& folder,
            const RecorderOptions& options = {});
 
   Recorder(Recorder&& other) noexcept;

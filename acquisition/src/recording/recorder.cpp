@@ -11,7 +11,7 @@
 namespace cugrab {
 
 struct Recorder::State {
-  State(const std::filesystem::path& folder, const Camera& camera, const RecorderOptions& options)
+  State(const Camera& camera, const std::filesystem::path& folder, const RecorderOptions& options)
       : intake(camera, options,
                fmt::format("the disk cannot keep up, so some frames are not recorded in '{}'. Use "
                            "a faster disk or more buffers, or lower the rate.",
@@ -29,9 +29,9 @@ struct Recorder::State {
   detail::Intake intake;
 };
 
-Recorder::Recorder(const std::filesystem::path& folder, const Camera& camera,
+Recorder::Recorder(const Camera& camera, const std::filesystem::path& folder,
                    const RecorderOptions& options)
-    : state_(std::make_unique<State>(folder, camera, options)) {}
+    : state_(std::make_unique<State>(camera, folder, options)) {}
 
 Recorder::Recorder(Recorder&& other) noexcept = default;
 Recorder& Recorder::operator=(Recorder&& other) noexcept = default;

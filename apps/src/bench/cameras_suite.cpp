@@ -50,8 +50,7 @@ std::vector<Sample> cpu_a_frame(int count, std::deque<Station>& stations, std::s
   }
   const auto delivered = [&] {
     std::uint64_t frames = 0;
-    for (const Acquisition& acquisition : acquisitions)
-      frames += acquisition.statistics().delivered;
+    for (const Acquisition& acquisition : acquisitions) frames += acquisition.counts().delivered;
     return static_cast<double>(frames);
   };
   std::vector<Sample> samples = repeat([&] {

@@ -22,7 +22,7 @@ double dd_us(const std::filesystem::path& file, std::size_t frame_bytes) {
 double record_us(const std::filesystem::path& folder, Camera& camera, FlowSetPool& pool) {
   const RecorderOptions options;
   return time_us([&] {
-    Recorder recorder(folder, camera, options);
+    Recorder recorder(camera, folder, options);
     Acquisition acquisition(camera, pool, Until::frames(frames));
     while (const Frame frame = acquisition.next()) {
       while (recorder.counts().waiting == options.queue_frames) {

@@ -37,7 +37,7 @@ class Image {
   [[nodiscard]] ImageView host() const&& = delete;
 
   // Internal.
-  [[nodiscard]] Buffer& buffer() noexcept { return buffer_; }
+  [[nodiscard]] detail::BufferState& buffer() const noexcept { return buffer_.state(); }
 
  private:
   friend class Operand;

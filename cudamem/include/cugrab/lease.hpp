@@ -31,6 +31,7 @@ class Lease {
 
   [[nodiscard]] Size size() const;
   [[nodiscard]] PixelFormat format() const;
+  [[nodiscard]] ImageSpec spec() const { return {size(), format()}; }
 
   /// The view for kernels that read the image on `stream`. Does not block.
   [[nodiscard]] ImageView on(Stream& stream) const&;
@@ -46,12 +47,14 @@ class Lease {
 
   // Internal.
   explicit Lease(std::shared_ptr<detail::Loan> loan, std::size_t part = 0) noexcept;
-  Lease(const Lease& other, std::size_t part) noexcept : Lease(other.loan_, part) {}
   [[nodiscard]] detail::Loan& loan() const;
   [[nodiscard]] detail::BufferState& buffer() const;
   [[nodiscard]] const detail::Layout& layout() const;
 
  private:
+  friend class Frame;
+  Lease(const Lease& other, std::size_t part) noexcept : Lease(other.loan_, part) {}
+
   std::shared_ptr<detail::Loan> loan_;
   std::size_t part_ = 0;
 };

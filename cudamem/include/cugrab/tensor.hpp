@@ -51,7 +51,7 @@ class Tensor {
   [[nodiscard]] const void* host() const&& = delete;
 
   // Internal.
-  [[nodiscard]] Buffer& buffer() noexcept { return buffer_; }
+  [[nodiscard]] detail::BufferState& buffer() const noexcept { return buffer_.state(); }
 
  private:
   TensorSpec spec_;

@@ -27,9 +27,9 @@ class StatsResult {
   [[nodiscard]] ImageStats get() const;
 
   // Internal.
-  [[nodiscard]] Buffer& totals_for(Size size) noexcept {
+  [[nodiscard]] detail::BufferState& totals_for(Size size) noexcept {
     size_ = size;
-    return totals_;
+    return totals_.state();
   }
 
  private:

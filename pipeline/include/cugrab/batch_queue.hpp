@@ -72,7 +72,7 @@ struct BatchOptions {
   /// Batches on each device, up to 256, each with a stream. By default 3, or on the CPU 2 a core.
   std::size_t streams = 0;
   /// After this, a batch goes with the jobs that it has.
-  std::chrono::nanoseconds longest_wait = std::chrono::milliseconds(1);
+  std::chrono::nanoseconds max_wait = std::chrono::milliseconds(1);
   /// Times the stages, for `BatchCounts`.
   bool profile = false;
 };

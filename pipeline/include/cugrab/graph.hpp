@@ -93,7 +93,7 @@ class Graph {
     Node(std::shared_ptr<detail::GraphState> graph, std::size_t index)
         : graph_(std::move(graph)), index_(index) {}
     [[nodiscard]] detail::GraphState& graph() const noexcept { return *graph_; }
-    [[nodiscard]] std::size_t index() const noexcept { return index_; }
+    [[nodiscard]] const detail::Stage& stage() const;
 
    private:
     template <class Option>

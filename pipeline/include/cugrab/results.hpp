@@ -27,6 +27,13 @@ struct OutputInfo {
   std::vector<ArraySpec> arrays{};  ///< Of a prediction, and of the one that boxes come from.
 };
 
+namespace detail {
+struct ResultEntry {
+  std::string name;
+  std::variant<Image, Tensor, StatsResult, Prediction> value;
+};
+}  // namespace detail
+
 /// One frame's outputs, each with a `Buffer`'s rules for ordering, threads and lifetime. To keep an
 /// image, a tensor or a prediction, swap it for another of the same kind in `Memory::automatic`.
 ///
@@ -49,14 +56,10 @@ class Results {
   [[nodiscard]] std::vector<Box> boxes(std::string_view name = {}) const;
 
   // Internal.
-  struct Entry {
-    std::string name;
-    std::variant<Image, Tensor, StatsResult, Prediction> value;
-  };
-  [[nodiscard]] std::vector<Entry>& entries() noexcept { return entries_; }
+  [[nodiscard]] std::vector<detail::ResultEntry>& entries() noexcept { return entries_; }
 
  private:
-  std::vector<Entry> entries_;
+  std::vector<detail::ResultEntry> entries_;
 };
 
 }  // namespace cugrab

@@ -24,7 +24,7 @@ BatchScheduler::BatchScheduler(const std::vector<Device>& devices, BatchRules ru
                                Receive callback, const BatchOptions& options)
     : rules_(std::move(rules)),
       callback_(std::move(callback)),
-      longest_wait_(std::min<Clock::duration>(options.longest_wait, std::chrono::hours(1'000'000))),
+      max_wait_(std::min<Clock::duration>(options.max_wait, std::chrono::hours(1'000'000))),
       turns_(devices.size()) {
   for (std::size_t i = 0; i < devices.size(); ++i) {
     for (std::size_t stream = 0; stream < streams_for(devices[i], options); ++stream) {
@@ -96,7 +96,7 @@ void BatchScheduler::submit(const Lease& frame, const std::vector<BatchJob>& job
       ++turns_[filling_->batch.device_index()];
       filling_->state = State::filling;
       filling_->wake.notify_one();
-      deadline_ = Clock::now() + longest_wait_;
+      deadline_ = Clock::now() + max_wait_;
     }
     const std::size_t count = std::min(filling_->batch.room(), jobs.size() - next);
     add(filling_->batch, &jobs[next], count);

@@ -70,7 +70,7 @@ class BatchScheduler : Immovable {
 
   BatchRules rules_;
   Receive callback_;
-  Clock::duration longest_wait_;
+  Clock::duration max_wait_;
   std::deque<Worker> workers_;
 
   std::mutex submitting_;  ///< Taken first. It keeps one call's jobs together.

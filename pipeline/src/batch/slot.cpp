@@ -75,6 +75,7 @@ ImageView BatchSlot::view_of(const Source& source) {
   if (is_shared_by_all(device(), buffer) && !(uploads && buffer.device() == device())) {
     return buffer.peek_in_place(source.frame.layout());
   }
+  buffer.upload_by_copy_engine(stream_);
   return source.frame.on(stream_);
 }
 

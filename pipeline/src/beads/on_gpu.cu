@@ -153,44 +153,51 @@ class BlockTracker {
     __syncthreads();
   }
 
-  /// Leaves each axis's correlation with its own reverse in the scores.
-  __device__ __forceinline__ void correlate() const {
+  /// For one warp: where an axis's line correlates best with its own reverse. A thread takes four
+  /// neighbouring shifts, which share their loads.
+  __device__ __forceinline__ float peak_of(int axis) const {
     const int rings = m_.quadrants.count;
     const int length = 2 * rings;
-    for (int index = thread(); index < 2 * length; index += threads) {
-      const int place = index & (length - 1);
+    float* line = lines_ + axis * length;
+    float* scores = scores_ + axis * length;
+    for (int place = thread() % warp_lanes; place < length; place += warp_lanes) {
       const int ring = place < rings ? rings - 1 - place : place - rings;
-      lines_[index] =
-          m_.weights[ring] * half_ring(sums_, rings, ring, index >= length ? 1 : 0, place >= rings);
+      line[place] = m_.weights[ring] * half_ring(sums_, rings, ring, axis, place >= rings);
     }
-    __syncthreads();
-    for (int index = thread(); index < 2 * length; index += threads) {
-      const float* line = lines_ + (index & length);
-      const auto mirrored = [&](int i) { return line[(index + rings - 1 - i) & (length - 1)]; };
+    __syncwarp();
+    const auto four = [&](int first) {
+      return *reinterpret_cast<const float4*>(line + (first & (length - 1)));
+    };
+    for (int shift = thread() % warp_lanes * 4; shift < length; shift += warp_lanes * 4) {
       float4 sum{};
+      float4 high = four(shift + rings);
 #pragma unroll 4
       for (int i = 0; i < length; i += 4) {
-        const float4 own = *reinterpret_cast<const float4*>(line + i);
-        sum = {sum.x + own.x * mirrored(i), sum.y + own.y * mirrored(i + 1),
-               sum.z + own.z * mirrored(i + 2), sum.w + own.w * mirrored(i + 3)};
+        const float4 own = four(i);
+        const float4 low = four(shift + rings - 4 - i);
+        const auto term = [&](float a, float b, float c, float d) {
+          return own.x * a + own.y * b + own.z * c + own.w * d;
+        };
+        sum = {sum.x + term(low.w, low.z, low.y, low.x), sum.y + term(high.x, low.w, low.z, low.y),
+               sum.z + term(high.y, high.x, low.w, low.z),
+               sum.w + term(high.z, high.y, high.x, low.w)};
+        high = low;
       }
-      scores_[index] = (sum.x + sum.y) + (sum.z + sum.w);
+      *reinterpret_cast<float4*>(scores + shift) = sum;
     }
-    __syncthreads();
+    __syncwarp();
+    return fit_peak(scores, length, top_of(scores, length), line_end_weight);
   }
 
   __device__ __forceinline__ bool interpolate_quadrants() {
     __shared__ float steps[2];
-    const int length = 2 * m_.quadrants.count;
     bool has_settled = false;
     for (; fit_.iterations < m_.iterations && !has_settled; ++fit_.iterations) {
       sample(m_.quadrants, [&](int index, int /*ring*/, float sum, float count) {
         sums_[index] = mean_or(sum, count, 4, fit_.mean);
       });
-      correlate();
       if (const int axis = thread() / warp_lanes; axis < 2) {
-        const float* scores = scores_ + axis * length;
-        const float peak = fit_peak(scores, length, top_of(scores, length), line_end_weight);
+        const float peak = peak_of(axis);
         if (thread() % warp_lanes == 0) steps[axis] = m_.step(peak);
       }
       __syncthreads();

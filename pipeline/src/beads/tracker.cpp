@@ -145,9 +145,9 @@ struct BeadTracker::State {
   /// A job's tag is its corner, which may have moved on when its result comes.
   template <class Pixels>
   void submit(const Pixels& pixels) {
-    if (ImageSpec{pixels.size(), pixels.format()} != frame) {
+    if (pixels.spec() != frame) {
       throw InputError(fmt::format("this tracker takes {} frames, not {}.", to_string(frame),
-                                   to_string(ImageSpec{pixels.size(), pixels.format()})));
+                                   to_string(pixels.spec())));
     }
     if ((in_flight + 1) * jobs.size() > 9 * max_beads) {
       throw InputError("too many frames are in flight. Call next().");

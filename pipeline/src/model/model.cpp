@@ -53,7 +53,7 @@ void Model::operator()(Tensor& in, Prediction& out, OptionalStream stream) {
   }
   Stream& own = runner_->stream();
   detail::PredictionState& state = out.state();
-  in.buffer().state().require_same_device(own);
+  in.buffer().require_same_device(own);
   state.buffer.state().require_same_device(own);
 
   const bool is_other = stream && &*stream != &own;

@@ -64,7 +64,7 @@ void change_options(PipelinePlan& plan, std::string_view id, std::string_view op
   text.update(given.front());
 
   Graph graph;
-  const Stage& stage = graph.state().stages[add_stage(graph.input(), text).index()];
+  const Stage& stage = add_stage(graph.input(), text).stage();
   const auto* make = std::get_if<MakeOperation>(&stage.action);
   if (make == nullptr) refuse(id);
   change_operation(plan, id, (*make)(plan.device, plan.flow.input_of(index)));

@@ -7,13 +7,13 @@ namespace cugrab::detail {
 namespace {
 
 template <class Held, class Wanted>
-bool holds(const Results::Entry& entry, const Spec& spec) {
+bool holds(const ResultEntry& entry, const Spec& spec) {
   const auto* held = std::get_if<Held>(&entry.value);
   const auto* wanted = std::get_if<Wanted>(&spec);
   return held != nullptr && wanted != nullptr && held->spec() == *wanted;
 }
 
-bool suits(const Device& device, Results::Entry& entry, const Spec& spec) {
+bool suits(const Device& device, ResultEntry& entry, const Spec& spec) {
   const bool is_stats =
       std::holds_alternative<StatsResult>(entry.value) && std::holds_alternative<StatsSpec>(spec);
   const auto* prediction = std::get_if<Prediction>(&entry.value);
@@ -24,7 +24,7 @@ bool suits(const Device& device, Results::Entry& entry, const Spec& spec) {
       !holds<Tensor, TensorSpec>(entry, spec)) {
     return false;
   }
-  const Buffer& buffer = buffer_of(entry, spec);
+  const BufferState& buffer = buffer_of(entry, spec);
   return buffer.device() == device &&
          (is_stats || buffer.memory() == device.resolve(Memory::automatic));
 }
@@ -48,7 +48,7 @@ bool suits(const PipelinePlan& plan, Results& results) {
   if (results.entries().size() != flow.outputs.size()) return false;
   for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
     const auto& [name, value, downloads, kind] = flow.outputs[i];
-    Results::Entry& entry = results.entries()[i];
+    ResultEntry& entry = results.entries()[i];
     if (entry.name != name || !suits(plan.device, entry, flow.values[value].spec)) return false;
   }
   return true;
@@ -60,34 +60,35 @@ void require_suitable(const PipelinePlan& plan, const ImageView& frame, Results&
   }
   for (std::size_t i = 0; i < plan.flow.outputs.size(); ++i) {
     const Value& value = plan.flow.values[plan.flow.outputs[i].value];
-    Results::Entry& entry = results.entries()[i];
+    ResultEntry& entry = results.entries()[i];
     if (value.role() == Role::copy && value.source == Flow::frame) {
       require_same_rows("the pipeline", frame.as(value.image().format),
                         InputImage(std::get<Image>(entry.value)).peek());
     }
-    const Buffer& buffer = buffer_of(entry, value.spec);
+    const BufferState& buffer = buffer_of(entry, value.spec);
     const auto* image = std::get_if<Image>(&entry.value);
     if (image != nullptr &&
-        static_cast<std::size_t>(reinterpret_cast<std::uintptr_t>(frame.data()) -
-                                 reinterpret_cast<std::uintptr_t>(
-                                     InputImage(*image).peek().data())) < buffer.size_bytes()) {
+        static_cast<std::size_t>(
+            reinterpret_cast<std::uintptr_t>(frame.data()) -
+            reinterpret_cast<std::uintptr_t>(InputImage(*image).peek().data())) < buffer.size()) {
       throw InputError("a pipeline cannot write over its own input. Give it other results.");
     }
   }
 }
 
-Buffer& buffer_of(Results::Entry& entry, const Spec& spec) {
+BufferState& buffer_of(ResultEntry& entry, const Spec& spec) {
   if (auto* image = std::get_if<Image>(&entry.value)) return image->buffer();
   if (auto* tensor = std::get_if<Tensor>(&entry.value)) return tensor->buffer();
-  if (auto* prediction = std::get_if<Prediction>(&entry.value)) return prediction->state().buffer;
+  if (auto* prediction = std::get_if<Prediction>(&entry.value))
+    return prediction->state().buffer.state();
   return std::get<StatsResult>(entry.value).totals_for(std::get<StatsSpec>(spec).size);
 }
 
 void settle(const Flow& flow, Results& results) {
   for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
-    buffer_of(results.entries()[i], flow.values[flow.outputs[i].value].spec).state().settle();
+    buffer_of(results.entries()[i], flow.values[flow.outputs[i].value].spec).settle();
   }
-  for (Results::Entry& entry : results.entries()) {
+  for (ResultEntry& entry : results.entries()) {
     const auto* prediction = std::get_if<Prediction>(&entry.value);
     if (prediction == nullptr || !prediction->state().failure) continue;
     std::rethrow_exception(prediction->state().failure);

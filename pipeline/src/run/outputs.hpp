@@ -12,7 +12,7 @@ namespace cugrab::detail {
 void require_suitable(const PipelinePlan& plan, const ImageView& frame, Results& results);
 
 /// Of an entry that suits `spec`.
-[[nodiscard]] Buffer& buffer_of(Results::Entry& entry, const Spec& spec);
+[[nodiscard]] BufferState& buffer_of(ResultEntry& entry, const Spec& spec);
 /// Frees results that are ready from their stream, which goes on to other frames. Then throws what
 /// a model has left in them.
 void settle(const Flow& flow, Results& results);

@@ -11,7 +11,7 @@ namespace cugrab::detail {
 
 /// A CUDA graph of a pipeline's steps. Record each once, and `instantiate`. Recording a step again
 /// then changes its addresses and arguments for later launches, and must make the same calls.
-class Replay : public Recorder {
+class Replay : public LaunchRecorder {
  public:
   /// What is recorded from here on belongs to `step`, and runs in order behind step `after`.
   virtual void begin(std::size_t step, std::optional<std::size_t> after) = 0;

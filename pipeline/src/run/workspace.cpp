@@ -81,13 +81,12 @@ void Workspace::locate(const Place& frame, Results& results, Stream& stream) {
   for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
     const Flow::Output& output = flow.outputs[i];
     const Spec& spec = flow.values[output.value].spec;
-    Buffer& buffer = buffer_of(results.entries()[i], spec);
+    BufferState& buffer = buffer_of(results.entries()[i], spec);
     const bool is_staged = buffer.memory() == Memory::staged;
     places_[output.value] = {
         stored_plane(buffer.on(stream, Access::write), spec),
         is_staged ? own_memory : buffer.memory(),
-        is_staged && output.downloads ? buffer.state().on_with_download(stream) : nullptr,
-        buffer.state().serial()};
+        is_staged && output.downloads ? buffer.on_with_download(stream) : nullptr, buffer.serial()};
     if (auto* prediction = std::get_if<Prediction>(&results.entries()[i].value)) {
       places_[output.value].prediction = &prediction->state();
       prediction->state().detection = flow.values[output.value].detection;

@@ -49,6 +49,9 @@ class BufferState : Immovable {
   ImageView host(Access access, const Layout& layout);
   /// A view for reading on `stream` that uploads nothing: of the CPU's side, if that is the newer.
   ImageView in_place(Stream& stream, const Layout& layout);
+  /// Uploads a staged buffer ahead of `on()`, by the copy engine whatever its size: for a caller
+  /// whose other streams keep the multiprocessors busy.
+  void upload_by_copy_engine(Stream& stream);
   /// For a caller that overwrites a staged buffer on `stream` and downloads it itself. Returns the
   /// device's address of the CPU's side.
   void* on_with_download(Stream& stream);
@@ -78,6 +81,7 @@ class BufferState : Immovable {
   [[nodiscard]] void* device_pointer() const noexcept;
 
   Use& join(const std::shared_ptr<StreamState>& stream, Access access);
+  void note_upload(Use& use);
   void order_after(const Use& earlier, void* stream);
   void attach_to(void* stream);
   void enqueue_return(void* stream, bool download);

@@ -25,9 +25,9 @@ struct Launch {
 };
 
 /// Takes a job's GPU work in place of its stream, to make a graph of it.
-class Recorder {
+class LaunchRecorder {
  public:
-  virtual ~Recorder() = default;
+  virtual ~LaunchRecorder() = default;
   virtual void launch(const Launch& launch) = 0;
   virtual void clear(void* data, std::size_t bytes) = 0;
   virtual void download(const void* from, void* to, std::size_t bytes) = 0;
@@ -38,7 +38,7 @@ struct Job : Planes {
   Reads reads;
   Stream* stream;
   const char* name;
-  Recorder* recorder = nullptr;
+  LaunchRecorder* recorder = nullptr;
 };
 
 inline Plane as_plane(const ImageView& view) {
