@@ -42,8 +42,8 @@ class ClockModel {
 
 class Matching {
  public:
-  Matching(const std::vector<Acquisition*>& acquisitions, const MatchOptions& options)
-      : options_(options), lanes_(acquisitions.size()) {
+  Matching(const std::vector<Acquisition*>& acquisitions, MatchOptions options)
+      : options_(std::move(options)), lanes_(acquisitions.size()) {
     for (std::size_t i = 0; i < lanes_.size(); ++i) lanes_[i].acquisition = acquisitions[i];
   }
 
@@ -95,6 +95,8 @@ class Matching {
     const FrameInfo& info = lane.head.info();
     lane.time = options_.synchronized_clocks ? info.camera_time : lane.clock.host_time(info);
     if (std::exchange(lane.connection, info.connection) != info.connection) agreeing_sets_ = 0;
+    if (options_.on_frame)
+      options_.on_frame(static_cast<std::size_t>(&lane - lanes_.data()), lane.head);
     return WaitStatus::frame;
   }
 

@@ -31,7 +31,7 @@ class Grab {
       : options_(options),
         count_(camera_count(options.cameras)),
         acquisitions_(count_),
-        early_frames_(count_) {
+        passed_over_(count_) {
     const Graph graph(options.pipeline);
     if (options.view) listener_.emplace(options.view->address, options.view->port);
     for (std::size_t i = 0; i < count_; ++i) lanes_.emplace_back(options, graph, i);
@@ -188,27 +188,45 @@ class Grab {
   /// Until the last camera has started, the others' frames can have no partners. Then the last
   /// thread to get here does the matching.
   void start_and_match(std::size_t index) {
-    Acquisition& acquisition = start(index);
+    start(index);
     while (started_ < count_ && !crew_.is_called_off()) {
-      const WaitStatus status = acquisition.wait_for(1ms).status;
-      if (status == WaitStatus::end) return;
-      if (status == WaitStatus::frame) lanes_[index].set_unmatched(++early_frames_[index]);
+      if (pass_over(index, 1ms) == WaitStatus::end) return;
+      lanes_[index].set_unmatched(passed_over_[index]);
     }
     if (++ready_to_match_ == count_) match();
+  }
+
+  /// Takes a frame that can have no partner, only to record it.
+  WaitStatus pass_over(std::size_t index, Clock::duration timeout) {
+    const WaitResult next = acquisitions_[index]->wait_for(timeout);
+    if (next.frame) {
+      lanes_[index].record(next.frame);
+      ++passed_over_[index];
+    }
+    return next.status;
+  }
+
+  /// Or the pools of the cameras that are still there would fill up.
+  void pass_over_waiting() {
+    for (std::size_t i = 0; i < count_; ++i) {
+      for (auto left = acquisitions_[i]->counts().waiting; left > 0; --left) pass_over(i, 0ms);
+    }
   }
 
   void match() {
     MatchOptions options = options_.matching;
     options.by = *options_.match;
+    options.on_frame = [this](std::size_t i, const Frame& frame) { lanes_[i].record(frame); };
     FrameMatcher matcher(acquisitions_, options);
     std::vector<Frame> set;
     for (WaitStatus status{}; status != WaitStatus::end && sets_ != options_.frames;) {
-      status = matcher.wait_for(100ms, set);
+      status = matcher.wait_for(20ms, set);
+      if (status == WaitStatus::timeout && any_lane(&Lane::is_away)) pass_over_waiting();
       for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].submit(std::move(set[i]));
       for (std::size_t i = 0; i < set.size(); ++i) lanes_[i].complete();
       sets_ += set.empty() ? 0 : 1;
       for (std::size_t i = 0; i < count_; ++i) {
-        lanes_[i].set_unmatched(early_frames_[i] + matcher.unmatched(i));
+        lanes_[i].set_unmatched(passed_over_[i] + matcher.unmatched(i));
       }
     }
   }
@@ -268,7 +286,7 @@ class Grab {
   std::vector<Camera*> triggered_;
 
   std::vector<Acquisition*> acquisitions_;
-  std::vector<std::uint64_t> early_frames_;
+  std::vector<std::uint64_t> passed_over_;
   std::atomic<std::size_t> started_{0};
   std::atomic<std::size_t> ready_to_match_{0};
   std::atomic<std::uint64_t> sets_{0};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -60,8 +61,8 @@ std::string summary(const CameraReport& camera, double seconds) {
     text += fmt::format("{:<9}{:>9.1f} us  {}\n", &step == &camera.steps.front() ? "Profile" : "",
                         step.time->count(), fmt::join(step.stages, " + "));
   }
-  for (const std::string& file : camera.files) {
-    text += fmt::format("Saved    {} frame{} to {}\n", camera.saved, camera.saved == 1 ? "" : "s",
+  for (const auto& [file, saved] : camera.files) {
+    text += fmt::format("Saved    {} frame{} to {}\n", saved, saved == 1 ? "" : "s",
                         file == "-" ? "standard output" : printable(file));
   }
   if (!camera.tape.folders.empty()) {
@@ -107,7 +108,7 @@ Json as_json(const CameraReport& camera) {
       {"incomplete", camera.frames.incomplete},
       {"skipped", camera.frames.skipped},
       {"unmatched", camera.unmatched},
-      {"saved", camera.saved},
+      {"saved", camera.saved()},
       {"unsaved", camera.unsaved},
       {"recorded", camera.tape.recorded},
       {"unrecorded", camera.tape.unrecorded},
@@ -129,6 +130,12 @@ Json as_json(const CameraReport& camera) {
   return result;
 }
 
+std::uint64_t CameraReport::saved() const {
+  std::uint64_t most = 0;
+  for (const FileReport& file : files) most = std::max(most, file.saved);
+  return most;
+}
+
 CameraReport GrabReport::total() const {
   CameraReport all;
   for (const CameraReport& camera : cameras) {
@@ -139,7 +146,6 @@ CameraReport GrabReport::total() const {
     }
     all.fps += camera.fps;
     all.unmatched += camera.unmatched;
-    all.saved += camera.saved;
     all.unsaved += camera.unsaved;
     all.tape.unrecorded += camera.tape.unrecorded;
     all.latency.add(camera.latency);

@@ -19,6 +19,11 @@ struct TapeReport {
   std::uint64_t unrecorded = 0;
 };
 
+struct FileReport {
+  std::string name;
+  std::uint64_t saved = 0;
+};
+
 struct CameraReport {
   std::string id;
   Size size;
@@ -26,13 +31,12 @@ struct CameraReport {
   DeviceInfo device;
   Memory memory{};
   std::size_t buffers = 0;
-  std::vector<std::string> files{};
+  std::vector<FileReport> files{};
 
   std::optional<std::chrono::steady_clock::time_point> start{};
   double fps = 0;
   FrameCounts frames{};
   std::uint64_t unmatched = 0;
-  std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
   TapeReport tape{};
   LatencyHistogram latency{};
@@ -42,6 +46,9 @@ struct CameraReport {
   std::vector<std::pair<std::string, std::vector<Box>>> boxes{};  ///< Likewise.
   std::optional<Provider> provider{};                             ///< Of the first model.
   std::vector<StepInfo> steps{};                                  ///< With --explain or --profile.
+
+  /// To the file that has the most.
+  [[nodiscard]] std::uint64_t saved() const;
 };
 
 /// What a run of `cugrab grab` has done so far.

@@ -68,10 +68,7 @@ Lane::Lane(const GrabOptions& options, Graph graph, std::size_t index)
   for (const std::string& order : own(options.byte_orders)) {
     is_big_endian_ = parse_choice<bool>("--byte-order", order, {"little", "big"});
   }
-  for (const Sink& sink : sinks_) {
-    report_.files.push_back(sink.file().text());
-    require_input_safe(report_.id, sink.file());
-  }
+  for (const Sink& sink : sinks_) require_input_safe(report_.id, sink.file());
   if (options.record.folder) tape_.emplace(options, index);
   if (options.view) preview_.emplace(graph_);
   lead_to_sinks(graph_, sinks_);
@@ -166,13 +163,19 @@ void Lane::process(Acquisition& acquisition) {
         is_busy() ? acquisition.wait_for(std::chrono::seconds(0)).frame : acquisition.next();
     if (!frame && !is_busy()) return;
     const bool has_another = static_cast<bool>(frame);
-    if (has_another) submit(std::move(frame));
+    if (has_another) {
+      record(frame);
+      submit(std::move(frame));
+    }
     if (!has_another || !pipeline_ || pipeline_->is_full()) complete();
   }
 }
 
-void Lane::submit(Frame frame) {
+void Lane::record(const Frame& frame) {
   if (tape_) tape_->add(frame);
+}
+
+void Lane::submit(Frame frame) {
   if (pipeline_ && frame.spec() != pipeline_->input()) {
     while (is_busy()) complete();
     plan(frame.spec());
@@ -216,6 +219,11 @@ void Lane::note_event(const CameraEvent& event) {
   report_.news = event.message;
 }
 
+bool Lane::is_away() {
+  const std::lock_guard lock(mutex_);
+  return !report_.is_connected;
+}
+
 void Lane::save(bool has_failed) {
   std::exception_ptr first;
   const auto attempt = [&](const auto& action) {
@@ -248,15 +256,17 @@ bool Lane::reader_has_gone() {
 }
 
 bool Lane::uses_standard_output() {
-  return std::count(report_.files.begin(), report_.files.end(), "-") > 0;
+  return std::any_of(sinks_.begin(), sinks_.end(),
+                     [](const Sink& sink) { return sink.file().is_standard_output(); });
 }
 
 CameraReport Lane::report() {
   const std::lock_guard lock(mutex_);
   if (acquisition_) report_.frames = acquisition_->counts();
   if (tape_) report_.tape = tape_->report();
+  report_.files.clear();
   for (Sink& sink : sinks_) {
-    report_.saved = &sink == &sinks_.front() ? sink.saved() : std::min(report_.saved, sink.saved());
+    report_.files.push_back({sink.file().text(), sink.saved()});
     report_.unsaved = std::max(report_.unsaved, sink.unsaved());
   }
   return report_;

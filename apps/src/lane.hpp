@@ -39,11 +39,14 @@ class Lane : detail::Immovable {
 
   /// To the acquisition's end. A frame that is waiting starts beside the one before it.
   void process(Acquisition& acquisition);
+  /// Every frame that is taken comes here first, even if it goes no further.
+  void record(const Frame& frame);
   /// These two are apart so that several lanes' work can run side by side.
   void submit(Frame frame);
   void complete();
   void set_unmatched(std::uint64_t count);
   void note_event(const CameraEvent& event);
+  [[nodiscard]] bool is_away();
 
   /// Writes whatever is still to be written.
   void save(bool has_failed);

@@ -91,8 +91,7 @@ class Tracking {
 
   [[nodiscard]] Exit tell() {
     if (tape_) report_.tape = tape_->report();
-    report_.saved = options_.output ? report_.latency.count() : 0;
-    if (options_.output) report_.files = {*options_.output};
+    if (options_.output) report_.files = {{*options_.output, report_.latency.count()}};
     const GrabReport report{seconds_, std::nullopt, {report_}};
     nlohmann::ordered_json json = as_json(report);
     json["beads"] = beads_.size();

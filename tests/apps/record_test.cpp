@@ -29,6 +29,7 @@ TEST_F(RecordCommand, KeepsTheRawFramesBesideAPipeline) {
       "--set Scene=Conveyor --set SimFrameLoss=0.2 -n 20 --record r "
       "-p 'raw: none; edges: sobel' -o raw=raw/%02d.raw -o edges=first.pgm"s)["cameras"][0];
   EXPECT_EQ(first["recorded"], 20);
+  EXPECT_EQ(first["saved"], 20);
   EXPECT_EQ(run("cat raw/* | cmp - r/frames.raw").status, 0);
   const auto second = run_json("cugrab grab -c file:r -o second.pgm")["cameras"][0];
   EXPECT_EQ(second["delivered"], 20);
@@ -40,6 +41,19 @@ TEST_F(RecordCommand, GivesEachCameraAFolder) {
   run_json(grab_counter + "-c sim --set 1:Width=32 -n 4 --record r"s);
   EXPECT_EQ(replay("r/cam0")["width"], 64);
   EXPECT_EQ(replay("r/cam1")["width"], 32);
+  expect_bad_input("cugrab grab --device cpu -c file:r", {"such as 'r/cam0'"});
+}
+
+TEST_F(RecordCommand, KeepsTheFramesOfACameraWhosePartnerIsAway) {
+  const auto report = run_json(
+      grab_counter +
+      "-c sim --set SimLineRate=10 --trigger Line1 --match time --match-tolerance 45 --buffers 24 "
+      "--set 1:SimUnplugEvery=3 --set 1:SimUnplugTime=60 --seconds 4 --record r"s);
+  const auto& stayed = report["cameras"][0];
+  EXPECT_LE(report["sets"], 3);
+  EXPECT_GT(stayed["recorded"], 25) << "more than its pool holds";
+  EXPECT_EQ(stayed["recorded"], stayed["delivered"]);
+  EXPECT_EQ(replay("r/cam0")["delivered"], stayed["delivered"]);
 }
 
 TEST_F(RecordCommand, SurvivesAKill) {

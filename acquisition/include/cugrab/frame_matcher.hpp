@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct MatchOptions {
   std::chrono::nanoseconds tolerance = std::chrono::milliseconds(5);
   /// The cameras share a clock, as with PTP, so their timestamps are compared as they are.
   bool synchronized_clocks = false;
+  /// Sees every frame as the matcher takes it, with or without a partner: the place to record. It
+  /// runs on the caller's thread, to which its exceptions go.
+  std::function<void(std::size_t acquisition, const Frame&)> on_frame{};
 };
 
 /// Takes frames from several acquisitions, and gives them out in sets that show the same moment.

@@ -20,17 +20,23 @@ std::vector<fs::path> find_images(const fs::path& path) {
   if (!fs::is_directory(path, error)) return {path};
 
   std::vector<fs::path> files;
+  std::vector<fs::path> folders;
   for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
     std::error_code ignored;
-    const bool hidden = entry.path().filename().string().front() == '.';
-    if (!hidden && has_readable_extension(entry.path()) && !entry.is_directory(ignored)) {
+    if (entry.path().filename().string().front() == '.') continue;
+    if (entry.is_directory(ignored)) {
+      folders.push_back(entry.path());
+    } else if (has_readable_extension(entry.path())) {
       files.push_back(entry.path());
     }
   }
   if (files.empty()) {
-    throw InputError(
-        fmt::format("cannot play the folder '{}': {}. Check the path.", path.string(),
-                    error ? error.message() : "it has no PNG, PGM, PPM, TIFF or JPEG file"));
+    const auto first = std::min_element(folders.begin(), folders.end());
+    throw InputError(fmt::format(
+        "cannot play the folder '{}': {}. {}.", path.string(),
+        error ? error.message() : "it has no PNG, PGM, PPM, TIFF or JPEG file",
+        folders.empty() ? "Check the path"
+                        : fmt::format("Name a folder in it, such as '{}'", first->string())));
   }
   std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
     return natural_less(a.native(), b.native());

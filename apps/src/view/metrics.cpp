@@ -46,7 +46,7 @@ std::string as_metrics(const std::vector<CameraReport>& cameras) {
           [](Camera c) { return c.frames.skipped; });
   counter("frames_unmatched_total", "Frames that went into no set.",
           [](Camera c) { return c.unmatched; });
-  counter("frames_saved_total", "Results that were written.", [](Camera c) { return c.saved; });
+  counter("frames_saved_total", "Results that were written.", [](Camera c) { return c.saved(); });
   counter("frames_unsaved_total", "Results that were not written.",
           [](Camera c) { return c.unsaved; });
   counter("frames_recorded_total", "Frames that were recorded.",
