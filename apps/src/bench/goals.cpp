@@ -107,23 +107,24 @@ void judge_beads(const Table& table, std::vector<Goal>& goals) {
                    milliseconds("200 beads, start to result"), 0.3});
 }
 
+void judge_rule(const Rule& rule, const Table& table, std::vector<Goal>& goals) {
+  if (table.id != rule.table || table.size.width != rule.width) return;
+  const Figure* subject = table.find(rule.subject);
+  const Figure* baseline =
+      rule.baseline == best_sobel ? fastest_other_sobel(table) : table.find(rule.baseline);
+  if (subject == nullptr || baseline == nullptr) return;
+  const auto time = rule.with_fill ? &Figure::with_fill_us : &Figure::median_us;
+  goals.push_back({fmt::format("{} {}: {} / {}{}", table.id, to_string(table.size), subject->name,
+                               baseline->name, rule.with_fill ? ", with fill" : ""),
+                   subject->*time / baseline->*time, rule.limit});
+}
+
 }  // namespace
 
 std::vector<Goal> judge(const std::vector<Table>& tables) {
   std::vector<Goal> goals;
   for (const Rule& rule : rules) {
-    for (const Table& table : tables) {
-      if (table.id != rule.table || table.size.width != rule.width) continue;
-      const Figure* subject = table.find(rule.subject);
-      const Figure* baseline =
-          rule.baseline == best_sobel ? fastest_other_sobel(table) : table.find(rule.baseline);
-      if (subject == nullptr || baseline == nullptr) continue;
-      const auto time = rule.with_fill ? &Figure::with_fill_us : &Figure::median_us;
-      goals.push_back(
-          {fmt::format("{} {}: {} / {}{}", table.id, to_string(table.size), subject->name,
-                       baseline->name, rule.with_fill ? ", with fill" : ""),
-           subject->*time / baseline->*time, rule.limit});
-    }
+    for (const Table& table : tables) judge_rule(rule, table, goals);
   }
   for (const Table& table : tables) {
     if (table.id == "operations") judge_operations(table, goals);

@@ -146,8 +146,7 @@ class BatchQueue : public BatchSubmitter {
   /// Allocates everything. Without a callback, the results wait for `poll`.
   BatchQueue(const std::vector<Device>& devices, const ImageSpec& region, BatchWork<Result> work,
              const BatchOptions& options = {}, Callback callback = {})
-      : BatchSubmitter(devices, region, sizeof(Result),
-                       {untyped(std::move(work.launch)), untyped(std::move(work.compute))},
+      : BatchSubmitter(devices, region, sizeof(Result), untyped(std::move(work)),
                        callback ? typed(std::move(callback)) : Receive(), options) {}
 
   /// Takes the results that have come, after waiting for `at_least` of them or until no job is
@@ -160,6 +159,13 @@ class BatchQueue : public BatchSubmitter {
   }
 
  private:
+  static BatchWork<void> untyped(BatchWork<Result> work) {
+    BatchWork<void> result;
+    result.launch = untyped(std::move(work.launch));
+    result.compute = untyped(std::move(work.compute));
+    return result;
+  }
+
   static Run untyped(std::function<void(const Batch<Result>&)> run) {
     if (!run) return {};
     return [run = std::move(run)](const Batch<void>& b) {

@@ -99,19 +99,25 @@ std::optional<std::size_t> column(const Cells& cells, std::string_view name) {
   return std::nullopt;
 }
 
+std::optional<Columns> named_columns(const std::vector<std::string>& lines, std::size_t i,
+                                     char separator) {
+  Cells cells = split(lines[i], separator);
+  if (separator == ' ' && !cells.empty() && cells[0] == "#") cells.erase(cells.begin());
+  // A title may well have the words "x" and "y" in it.
+  if (cells.size() < 2 || (separator == ' ' && cells.size() > 3)) return std::nullopt;
+  // ImageJ calls a centre of mass XM.
+  for (const auto& [x_name, y_name] : {std::pair("x", "y"), {"xm", "ym"}}) {
+    const auto x = column(cells, x_name);
+    const auto y = column(cells, y_name);
+    if (x && y) return Columns{separator, *x, *y, cells.size(), i + 1};
+  }
+  return std::nullopt;
+}
+
 Columns find_columns(const std::vector<std::string>& lines) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     for (const char separator : separators) {
-      Cells cells = split(lines[i], separator);
-      if (separator == ' ' && !cells.empty() && cells[0] == "#") cells.erase(cells.begin());
-      // A title may well have the words "x" and "y" in it.
-      if (cells.size() < 2 || (separator == ' ' && cells.size() > 3)) continue;
-      // ImageJ calls a centre of mass XM.
-      for (const auto& [x_name, y_name] : {std::pair("x", "y"), {"xm", "ym"}}) {
-        const auto x = column(cells, x_name);
-        const auto y = column(cells, y_name);
-        if (x && y) return {separator, *x, *y, cells.size(), i + 1};
-      }
+      if (const auto columns = named_columns(lines, i, separator)) return *columns;
     }
   }
   // Two numbers and nothing else need no names.
