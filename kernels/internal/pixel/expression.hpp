@@ -47,6 +47,7 @@ class Machine {
     depth_ -= operands(code);
     const float* taken = stack_ + depth_;
     float result = 0;
+    // NOLINTBEGIN(clang-analyzer-security.ArrayBound): the parser puts a step after its operands.
     switch (operands(code)) {
       case 0: result = value(code); break;
       case 1: result = unary(code, taken[0]); break;
@@ -54,6 +55,7 @@ class Machine {
       default: result = ternary(code, taken[0], taken[1], taken[2]);
     }
     stack_[depth_++] = result;
+    // NOLINTEND(clang-analyzer-security.ArrayBound)
   }
 
   template <class Sample>
