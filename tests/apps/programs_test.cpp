@@ -18,11 +18,21 @@ TEST_F(Programs, ListShowsACameraThatGrabThenOpens) {
 }
 
 TEST_F(Programs, BenchSetsTheCpuAgainstOpenCv) {
-  const auto report = run_json("cugrab bench --device cpu --quick");
+  const auto report = run_json("cugrab bench --device cpu --table cpu --quick");
   const auto& figures = report.at("tables").at(0).at("figures");
   ASSERT_EQ(figures.size(), 3U);
   const auto median = [&](int i) { return figures[i]["median_us"].get<double>(); };
   EXPECT_DOUBLE_EQ(report.at("goals").at(0)["ratio"], median(2) / std::min(median(0), median(1)));
+}
+
+TEST_F(Programs, BenchSetsTheTrackerAgainstAPlainOne) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "It takes minutes under AddressSanitizer.";
+#endif
+  const auto report = run_json("cugrab bench --device cpu --table beads-cpu --quick");
+  const auto& figures = report.at("tables").at(0).at("figures");
+  const auto median = [&](int i) { return figures.at(i)["median_us"].get<double>(); };
+  EXPECT_DOUBLE_EQ(report.at("goals").at(0)["ratio"], median(1) / median(0));
 }
 
 TEST_F(Programs, BenchRefusesAWrongTableBeforeItMeasures) {

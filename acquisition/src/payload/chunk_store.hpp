@@ -22,7 +22,7 @@ class ChunkStore {
   /// Leaves out a chunk for which there is no room.
   void add(std::uint32_t id, const std::uint8_t* data, std::size_t size) noexcept {
     if (count_ == max_chunks || !fits(used_, size, max_bytes)) return;
-    std::memcpy(bytes_.data() + used_, data, size);
+    std::copy_n(data, size, bytes_.data() + used_);
     entries_[count_++] = {id, static_cast<std::uint16_t>(used_), static_cast<std::uint16_t>(size)};
     used_ += size;
   }
