@@ -191,6 +191,20 @@ void add_resources(CLI::App& command, GrabOptions& options) {
   add_json(command, options.json);
 }
 
+void add_decisions(CLI::App& command, GrabOptions& options) {
+  CLI::Option* condition =
+      add_parsed(command, "--save-if", "EXPR",
+                 "Write images only for frames where this holds; tables get every frame.\n"
+                 "Example: 'blobs.count != 6 || stats.mean < 20'",
+                 [&](const std::string& text) { options.save_if = text; });
+  command
+      .add_option("--signal", options.signals,
+                  "Set this camera output, such as UserOutput1, to the truth of --save-if")
+      ->type_name("OUTPUT")
+      ->allow_extra_args(false)
+      ->needs(condition);
+}
+
 void add_run(CLI::App& command, GrabOptions& options) {
   add_cameras(command, options.cameras);
   add_timing(command, options);
@@ -202,10 +216,11 @@ void add_run(CLI::App& command, GrabOptions& options) {
   add_repeatable(
       command, "-o,--output", "[NAME=]FILE",
       "A .png, .pgm, .ppm, .tif, .jpg, .npy or .raw file, or - for bytes on standard output.\n"
-      "A model's results go to .jsonl, a line a frame; an image file gets boxes drawn on it.\n"
+      "Stats, blobs and boxes go to .jsonl or .csv. Blobs and boxes are drawn on an image file.\n"
       "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
       "Repeat it, with their names, for a pipeline's several outputs",
       options.outputs);
+  add_decisions(command, options);
   add_resources(command, options);
 }
 
@@ -233,7 +248,7 @@ CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   add_run(command, options);
   command.footer(
       "Repeat -c for several cameras, numbered from 0. A value of --load, --set, --trigger,\n"
-      "--as, --byte-order or --device that starts with N: is for camera N alone.\n\n"
+      "--as, --byte-order, --signal or --device that starts with N: is for camera N alone.\n\n"
       "Example: cugrab grab -c sim --set Width=1920 -n 100 -o edges/%04d.png");
   return &command;
 }

@@ -49,6 +49,8 @@ struct GrabOptions {
   PipelineOptions pipeline_options;
   bool explain = false;
   std::vector<std::string> outputs;
+  std::optional<std::string> save_if;
+  std::vector<std::string> signals;
   std::vector<std::string> labels;
   std::vector<std::string> byte_orders;
   std::vector<std::string> devices;
