@@ -4,6 +4,7 @@
 #include <new>
 #include <type_traits>
 
+#include "cpu_dispatch.hpp"
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/job.hpp"
@@ -25,7 +26,7 @@ void enqueue_kernel(const void* constants, const Job& job) {
   if (job.stream->device().is_gpu()) return kernel.run_on_gpu(job);
 #endif
   enqueue(*job.stream,
-          [kernel, planes = static_cast<const Planes&>(job)] { kernel.run_on_cpu(planes); });
+          [kernel, planes = static_cast<const Planes&>(job)] { dispatch_on_cpu(kernel, planes); });
 }
 
 template <class Arithmetic>
