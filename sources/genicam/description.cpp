@@ -122,6 +122,22 @@ void Description::add_choice(const Head& head, Register at, const Choices& choic
   add_setting("Enumeration", head, body);
 }
 
+void Description::add_fixed_choice(const Head& head, Register at, const Choices& choices,
+                                   const std::vector<std::uint32_t>& fixed) {
+  for (std::size_t i = 0; i < fixed.size(); ++i)
+    power_on_.set(Registers::selected(at, i), fixed[i]);
+  const Rule rule = [initial = power_on_](const Registers& all, Register which) {
+    return all.get(which) == initial.get(which);
+  };
+  std::string body;
+  for (const auto& [entry, value] : choices) {
+    const std::string name = fmt::format("{}{}Available", head.name, entry);
+    nodes_ += formula(name, fmt::format("A = {}", value), register_of(head.name));
+    body += node("EnumEntry", entry, element("pIsAvailable", name) + element("Value", value));
+  }
+  add_setting("Enumeration", head, body + add_register(head, at, rule));
+}
+
 void Description::add_command(const Head& head, Register at, std::string_view condition,
                               std::string_view a, std::string_view b) {
   std::string availability;
@@ -141,6 +157,10 @@ void Description::add_text(const Head& head) {
 
 void Description::add_reading(const Head& head, Register at, std::string_view unit) {
   add_feature("Integer", head, read_only() + add_register(head, at, nullptr) + unit_of(unit));
+}
+
+void Description::add_switch_reading(const Head& head, Register at) {
+  add_feature("Boolean", head, read_only() + add_register(head, at, nullptr));
 }
 
 void Description::add_constant(const Head& head, std::uint64_t value) {
@@ -195,9 +215,15 @@ bool Description::accepts(const Registers& registers, Register at) const {
 
 void Description::add_feature(std::string_view type, const Head& head, std::string_view body) {
   categories_.back().second += element("pFeature", head.name);
+  std::string availability;
+  if (!head.condition.empty()) {
+    const std::string name = fmt::format("{}Available", head.name);
+    nodes_ += formula(name, head.condition, register_of(head.selector));
+    availability = element("pIsAvailable", name);
+  }
   const bool locks = head.settable == Settable::before_start;
   nodes_ += node(type, head.name,
-                 element("ToolTip", head.tooltip) +
+                 element("ToolTip", head.tooltip) + availability +
                      (locks ? element("pIsLocked", "TLParamsLocked") : "") + std::string(body));
 }
 

@@ -27,6 +27,8 @@ class Description {
     Settable settable = Settable::always;
     std::string_view selector{};  ///< It names the feature's selector, if it has one.
     std::uint32_t selections = 1;
+    /// It is a formula over the selector A that says when the feature is available.
+    std::string_view condition{};
   };
 
   template <class Number>
@@ -56,6 +58,9 @@ class Description {
   /// The first choice is the initial value. A selector names the features that it `selects`.
   void add_choice(const Head& head, Register at, const Choices& choices,
                   const std::vector<std::string>& selects = {});
+  /// Under each value of its selector, the feature offers only the choice that `fixed` has there.
+  void add_fixed_choice(const Head& head, Register at, const Choices& choices,
+                        const std::vector<std::uint32_t>& fixed);
   /// `condition` is a formula over the features A and B that says when it is available.
   void add_command(const Head& head, Register at, std::string_view condition = {},
                    std::string_view a = {}, std::string_view b = {});
@@ -63,6 +68,7 @@ class Description {
 
   // These add read-only features.
   void add_reading(const Head& head, Register at, std::string_view unit);
+  void add_switch_reading(const Head& head, Register at);
   void add_constant(const Head& head, std::uint64_t value);
   void add_constant(const Head& head, std::string_view text);
   void add_chunk(const Head& head, Chunk chunk, bool real, std::string_view unit = {});

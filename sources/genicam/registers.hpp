@@ -73,10 +73,22 @@ enum class Register : std::uint32_t {
   packet_reordering,
   packet_duplication,
 
+  line_selector,
+  line_mode,
+  line_source = line_mode + 3,
+  line_inverter = line_source + 3,
+  line_status = line_inverter + 3,
+  line_edges = line_status + 3,
+  line_status_all = line_edges + 3,
+  line_input,
+  user_output_selector,
+  user_output,
+  user_output_all = user_output + 3,
+
   count,
 };
 
-enum class TriggerSource { software, line1 };
+enum class TriggerSource { software, line1, line0 };
 enum class Chunk { exposure_time, gain, frame_id, counter_value, count };
 enum class ChunkLayout { after_image, image_as_chunk };
 enum class Fault { none, short_payload, oversize_image, oversize_padding, oversize_chunk };

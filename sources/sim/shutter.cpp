@@ -42,7 +42,7 @@ std::optional<Shutter::Exposure> Shutter::next(const Registers& registers) const
 std::optional<Clock::time_point> Shutter::next_trigger(const Registers& registers) const {
   if (pulses_used_ < pulses_given_) return pulses_[pulses_used_ % pulses_.size()];
   const Clock::duration period = period_of(registers.real(Register::line_rate));
-  if (registers.get<TriggerSource>(Register::trigger_source) != TriggerSource::line1 ||
+  if (registers.get<TriggerSource>(Register::trigger_source) == TriggerSource::software ||
       period.count() == 0) {
     return std::nullopt;
   }

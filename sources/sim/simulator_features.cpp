@@ -1,6 +1,7 @@
 #include "simulator_features.hpp"
 
 #include "gvcp.hpp"
+#include "io_lines.hpp"
 #include "shutter.hpp"
 
 namespace cugrab::detail {
@@ -28,12 +29,15 @@ void describe_triggers(Description& d) {
   d.add_choice({"TriggerMode", "Whether each frame waits for the trigger."}, Register::trigger_mode,
                numbered({"Off", "On"}));
   d.add_choice({"TriggerSource", "What fires the trigger."}, Register::trigger_source,
-               numbered({"Software", "Line1"}));
+               numbered({"Software", "Line1", "Line0"}));
   d.add_command({"TriggerSoftware", "Takes a frame."}, Register::trigger_software,
                 "(A = 1) && (B = 0)", "TriggerModeRegister", "TriggerSourceRegister");
-  d.add_real({"SimLineRate", "Pulses on Line1. Simulators with the same rate get the same pulses."},
-             Register::line_rate, {0, 0, 1e4, "Hz"});
-  d.add_command({"SimLinePulse", "One pulse on this camera's Line1."}, Register::line_pulse);
+  d.add_real(
+      {"SimLineRate",
+       "Triggers a second for Line0 or Line1. Simulators with the same rate get the same pulses."},
+      Register::line_rate, {0, 0, 1e4, "Hz"});
+  d.add_command({"SimLinePulse", "One trigger for this camera's Line0 or Line1."},
+                Register::line_pulse);
 }
 
 void describe_payload(Description& d) {
@@ -98,6 +102,7 @@ void describe_mishaps(Description& d) {
 void describe_simulator(Description& description) {
   describe_exposure(description);
   describe_triggers(description);
+  IoLines::describe(description);
   describe_payload(description);
   describe_mishaps(description);
 }

@@ -131,12 +131,16 @@ Reply VirtualCamera::write_register(Register at, std::uint64_t value) {
     case Register::line_rate: shutter_ = Shutter(Clock::now()); break;
     case Register::stop: running_ = false; break;
     case Register::trigger_software: pulse(TriggerSource::software); break;
-    case Register::line_pulse: pulse(TriggerSource::line1); break;
+    case Register::line_pulse:
+      pulse(TriggerSource::line0);
+      pulse(TriggerSource::line1);
+      break;
     case Register::lose_frame: ++frames_to_lose_; break;
     case Register::unplug: cut_power(registers_.real(Register::unplug_time_s)); break;
     case Register::reset: cut_power(0); break;
     default: break;
   }
+  if (lines_.follow(registers_, at)) pulse(TriggerSource::line0);
   return Reply::done;
 }
 
@@ -167,6 +171,7 @@ void VirtualCamera::pulse(TriggerSource source) {
 void VirtualCamera::cut_power(double seconds) {
   write_text("");
   registers_ = description_.power_on();
+  lines_.follow(registers_, Register::reset);
   running_ = false;
   frames_to_lose_ = 0;
   ++power_cycle_;

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "genicam_source.hpp"
+#include "io_lines.hpp"
 #include "payload_plan.hpp"
 #include "scene_renderer.hpp"
 #include "shutter.hpp"
@@ -98,6 +99,7 @@ class VirtualCamera final : public SimulatorState {
 
   bool running_ = false;
   Shutter shutter_;
+  IoLines lines_;
   std::uint64_t taken_ = 0;
   bool has_missed_ = false;
   std::uint64_t frames_to_lose_ = 0;
