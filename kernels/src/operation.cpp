@@ -29,6 +29,13 @@ bool overlap(const detail::ByteRows& a, const detail::ByteRows& b) {
   return column < first.bytes || column + second.bytes > first.pitch;
 }
 
+/// Scratch memory is lent as images. This format's wide pixels let one image hold 3 GiB.
+ImageSpec image_of_at_least(std::size_t bytes) {
+  constexpr int width = 8192;
+  const std::size_t pitch = row_bytes(width, PixelFormat::rgb32f);
+  return {{width, static_cast<int>((bytes + pitch - 1) / pitch)}, PixelFormat::rgb32f};
+}
+
 std::string_view advice_for(const detail::FormatTraits& format, bool takes_rgb) {
   using detail::Family;
   if (format.packing != detail::Packing::none) return "Unpack it first.";
@@ -91,21 +98,30 @@ void Launcher::enqueue(const InputImage& in, const Plane& out, Stream& stream) c
   const ImageView source = in.on(stream);
   const Reads reads = source.memory() == Memory::device ? Reads::cached : Reads::uncached;
   const void* table = kernel_.table ? kernel_.table->on(stream, Access::read) : nullptr;
+  ScratchPool& scratch = Internals::state(stream)->scratch;
+  Job job{{as_plane(source), out, table}, reads, &stream, name_};
+  std::optional<Scratch> workspace;
+  if (kernel_.workspace_bytes > 0) {
+    job.workspace =
+        workspace.emplace(scratch.take(image_of_at_least(kernel_.workspace_bytes), stream))
+            .view()
+            .data();
+  }
   if (kernel_.reads_once || reads == Reads::cached || !device_.is_gpu()) {
-    return kernel_.enqueue(kernel_.constants.data(),
-                           {{as_plane(source), out, table}, reads, &stream, name_});
+    return kernel_.enqueue(kernel_.constants.data(), job);
   }
   // Each small or repeated read would cross the bus, so the image crosses it once beforehand.
   // Scratch for packed rows that end inside a byte would have them share it, as the source's may
   // not.
   const bool as_bytes = !source.rows_share_bytes() && dense_pitch(input_) == 0;
   const ImageSpec padded{{(input_.size.width + 3) / 4 * 4, input_.size.height}, input_.format};
-  const Scratch near = Internals::state(stream)->scratch.take(as_bytes ? padded : input_, stream);
+  const Scratch near = scratch.take(as_bytes ? padded : input_, stream);
   const ImageView copied =
       as_bytes ? near.view().crop({0, 0, input_.size.width, input_.size.height}) : near.view();
   copy(source, copied, stream);
-  kernel_.enqueue(kernel_.constants.data(),
-                  {{as_plane(copied), out, table}, Reads::cached, &stream, name_});
+  job.in = as_plane(copied);
+  job.reads = Reads::cached;
+  kernel_.enqueue(kernel_.constants.data(), job);
 }
 
 std::string type_name(const std::type_info& type) {

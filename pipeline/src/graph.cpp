@@ -116,6 +116,13 @@ Graph::Node Graph::Node::detect(const std::filesystem::path& model, const Detect
   return append(model_stage({model, loading, options}));
 }
 
+Graph::Node Graph::Node::blobs(const BlobOptions& options) const {
+  return then("blobs", {{"min_area", std::to_string(options.min_area)},
+                        {"max_area", std::to_string(options.max_area)},
+                        {"connectivity", std::to_string(options.connectivity)},
+                        {"limit", std::to_string(options.limit)}});
+}
+
 const detail::Stage& Graph::Node::stage() const { return graph_->stages[index_]; }
 
 OutputKind Graph::Node::kind() const { return stage().kind; }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "cugrab/arrays.hpp"
 #include "cugrab/detail/internals.hpp"
@@ -18,6 +19,8 @@ struct ImageStats {
   double sharpness = 0;
   /// The bins divide the format's range equally.
   std::array<std::uint32_t, 256> histogram{};
+  /// For an RGB or a Bayer image, these are the means of red, green and blue.
+  std::optional<std::array<double, 3>> channels{};
 };
 
 /// Owns the memory in which `Stats` leaves its result, and follows a `Buffer`'s rules for ordering,

@@ -81,6 +81,9 @@ struct Planes {
   const void* table;
   int band_top = 0;  ///< This is even.
   int band_limit = 0x7FFFFFFF;
+  /// This is the scratch memory that `Prepared::workspace_bytes` asks for. It is aligned to 256
+  /// bytes, and its contents start undefined.
+  std::uint8_t* workspace = nullptr;
 
   [[nodiscard]] CUGRAB_HOST_DEVICE int band_end() const { return smaller(band_limit, out.height); }
   [[nodiscard]] CUGRAB_HOST_DEVICE int band_rows() const { return band_end() - band_top; }

@@ -81,6 +81,8 @@ class Graph {
     /// needs.
     [[nodiscard]] Node detect(const std::filesystem::path& model, const DetectOptions& options = {},
                               const ModelOptions& loading = {}) const;
+    /// Adds a search for connected non-zero pixels, whose result is arrays for `Results::blobs`.
+    [[nodiscard]] Node blobs(const BlobOptions& options = {}) const;
     /// On the input node, this has the frame copied to the GPU first, even if reading it in place
     /// would be faster.
     [[nodiscard]] Node upload() const;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cugrab/arrays.hpp"
+#include "cugrab/blobs.hpp"
 #include "cugrab/boxes.hpp"
 #include "cugrab/detail/internals.hpp"
 #include "cugrab/image.hpp"
@@ -24,7 +25,8 @@ enum class OutputKind {
   arrays,  ///< The output is the `NamedArrays` of a stage that measures an image.
 };
 
-/// Returns the kind's name, such as "image". The text form uses it for an output that has no name.
+/// Returns the kind's name, such as "image". The text form uses it for an output that has no name,
+/// except that it names arrays after their stage, such as "blobs".
 [[nodiscard]] std::string_view to_string(OutputKind kind);
 
 /// Describes one output of a pipeline.
@@ -66,6 +68,10 @@ class Results {
   [[nodiscard]] const Prediction& prediction(std::string_view name = {}) const;
   /// Waits for a `detect` stage, and returns its boxes in the frame's pixels, by falling score.
   [[nodiscard]] std::vector<Box> boxes(std::string_view name = {}) const;
+  /// Waits for a `blobs` stage, and returns its list, with positions in the frame's pixels.
+  [[nodiscard]] BlobList blobs(std::string_view name = {}) const {
+    return read_blobs(arrays(name));
+  }
   /// Returns an output of the kind `OutputKind::arrays`. Does not block.
   [[nodiscard]] NamedArrays& arrays(std::string_view name = {});
   [[nodiscard]] const NamedArrays& arrays(std::string_view name = {}) const;

@@ -42,6 +42,9 @@ class StepTimer {
         stream_(plan.device),
         in_(plan.device, stored_bytes(input()), Memory::staged),
         out_(plan.device, stored_bytes(resolved_.values[step.to()].spec), Memory::device),
+        workspace_(plan.device,
+                   std::max<std::size_t>(resolved_.values[step.to()].kernel.workspace_bytes, 1),
+                   Memory::device),
         start_(plan.device),
         end_(plan.device) {
     auto* noise = static_cast<std::uint8_t*>(in_.host(Access::write));
@@ -56,9 +59,10 @@ class StepTimer {
   FastestShape best(Reads reads) {
     const std::vector<LaunchShape> shapes =
         step_.fused ? step_.fused->shapes() : std::vector<LaunchShape>(1);
-    const Planes planes{
+    Planes planes{
         viewed(stored_plane(reads == Reads::cached ? near_ : mapped_, input()), resolved_, step_),
         stored_plane(out_.on(stream_), resolved_.values[step_.to()].spec), nullptr};
+    planes.workspace = static_cast<std::uint8_t*>(workspace_.on(stream_));
     FastestShape best;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       step_.shape = shapes[i];
@@ -103,6 +107,7 @@ class StepTimer {
   Stream stream_;
   Buffer in_;
   Buffer out_;
+  Buffer workspace_;
   Stamp start_;
   Stamp end_;
   void* mapped_ = nullptr;

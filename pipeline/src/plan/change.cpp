@@ -21,6 +21,7 @@ bool is_same_code(const Prepared& a, const Prepared& b) {
   const Role role = a.fusion.role;
   const auto place = [](const Rect& r) { return std::tie(r.x, r.y, r.width, r.height); };
   if (a.enqueue != b.enqueue || role != b.fusion.role || a.table) return false;
+  if (a.workspace_bytes < b.workspace_bytes) return false;
   // The plan maps boxes back through the geometry that the stage had when it was planned.
   if (a.to_input != b.to_input) return false;
   if (place(a.fusion.part) != place(b.fusion.part)) return false;
@@ -68,7 +69,10 @@ std::size_t find_stage(const PipelinePlan& plan, std::string_view id) {
 void change_kernel(PipelinePlan& plan, std::string_view id, const StagePlan& changed) {
   Value& value = plan.resolved.values[find_stage(plan, id)];
   if (output_spec(changed) != value.spec || !is_same_code(value.kernel, changed.kernel)) refuse(id);
+  const std::size_t reserved_bytes = value.kernel.workspace_bytes;
   value.kernel = changed.kernel;
+  value.kernel.workspace_bytes = reserved_bytes;
+  if (value.trace) value.kernel.set_trace(value.kernel.constants.data(), *value.trace);
   ++value.revision;
 }
 

@@ -13,16 +13,14 @@ namespace cugrab::detail {
 namespace {
 
 Box mapped(const Box& box, const Affine& to_input) {
-  const auto along = [](const std::array<double, 3>& factors, float x, float y) {
-    return static_cast<float>(factors[0] * x + factors[1] * y + factors[2]);
-  };
   // A mapping that turns the image moves each corner differently, so all four corners count.
-  const auto extent = [&](const std::array<double, 3>& factors) {
-    return std::minmax({along(factors, box.x1, box.y1), along(factors, box.x2, box.y1),
-                        along(factors, box.x1, box.y2), along(factors, box.x2, box.y2)});
+  const auto extent = [&](std::size_t axis) {
+    const auto along = [&](float x, float y) { return static_cast<float>(to_input(x, y)[axis]); };
+    return std::minmax({along(box.x1, box.y1), along(box.x2, box.y1), along(box.x1, box.y2),
+                        along(box.x2, box.y2)});
   };
-  const auto [left, right] = extent(to_input.x);
-  const auto [top, bottom] = extent(to_input.y);
+  const auto [left, right] = extent(0);
+  const auto [top, bottom] = extent(1);
   return {left, top, right, bottom};
 }
 
@@ -59,6 +57,41 @@ std::vector<Box> transformed(const std::vector<Box>& boxes, const BoxTransform& 
   return inside;
 }
 
+/// Returns the affine mapping that moves three corners of the result as the user's function does.
+Affine probed(const std::function<Box(const Box&)>& box_on_input, Size size) {
+  const auto moved = [&](int x, int y) {
+    const auto at_x = static_cast<float>(x);
+    const auto at_y = static_cast<float>(y);
+    const Box box = box_on_input({at_x - 1, at_y - 1, at_x + 1, at_y + 1});
+    return std::array<double, 2>{(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2};
+  };
+  const auto factors = [&](std::size_t axis) {
+    const double origin = moved(0, 0)[axis];
+    return std::array{(moved(size.width, 0)[axis] - origin) / size.width,
+                      (moved(0, size.height)[axis] - origin) / size.height, origin};
+  };
+  return {factors(0), factors(1)};
+}
+
+/// Returns a stage's mapping. If the stage states none, this adds a warning about `subject`.
+Affine mapping_of(const ResolvedGraph& resolved, std::size_t index, std::string_view subject,
+                  std::vector<std::string>& warnings) {
+  const Value& value = resolved.values[index];
+  if (value.kernel.to_input) return *value.kernel.to_input;
+  if (value.user && value.user->box_on_input) {
+    return probed(value.user->box_on_input, value.image().size);
+  }
+  warnings.push_back(
+      value.user
+          ? fmt::format("{} assume that {} at most stretches the image. Give that kernel a "
+                        "box_on_input.",
+                        subject, value.name)
+          : fmt::format("{0} are not mapped back through {1}, so they fit the result of {1} and "
+                        "not the camera's image.",
+                        subject, value.name));
+  return plain_stretch(resolved.input_of(index).size, value.image().size);
+}
+
 }  // namespace
 
 BoxTransform box_transform(const ResolvedGraph& resolved, std::size_t from, std::size_t to) {
@@ -69,22 +102,20 @@ BoxTransform box_transform(const ResolvedGraph& resolved, std::size_t from, std:
       transform.steps.push_back(value.user->box_on_input);
       continue;
     }
-    const Affine to_input = value.kernel.to_input.value_or(
-        plain_stretch(resolved.input_of(index).size, value.image().size));
+    const Affine to_input = mapping_of(resolved, index, "detect's boxes", transform.warnings);
     transform.steps.emplace_back([to_input](const Box& box) { return mapped(box, to_input); });
-    if (value.user) {
-      transform.warnings.push_back(
-          fmt::format("detect's boxes assume that {} at most stretches the image. Give that kernel "
-                      "a box_on_input.",
-                      value.name));
-    } else if (!value.kernel.to_input) {
-      transform.warnings.push_back(
-          fmt::format("detect's boxes are not mapped back through {0}, so they fit the result of "
-                      "{0} and not the camera's image.",
-                      value.name));
-    }
   }
   return transform;
+}
+
+FrameTrace trace_to_frame(const ResolvedGraph& resolved, std::size_t from, std::string_view stage,
+                          std::vector<std::string>& warnings) {
+  const std::string subject = fmt::format("the positions from {}", stage);
+  FrameTrace trace{{}, resolved.values[ResolvedGraph::frame].image().size};
+  for (std::size_t i = from; i != ResolvedGraph::frame; i = resolved.values[i].source) {
+    trace.to_frame = mapping_of(resolved, i, subject, warnings).after(trace.to_frame);
+  }
+  return trace;
 }
 
 Preprocessing preprocessing_for(const TensorSpec& input, const std::optional<DetectOptions>& detect,

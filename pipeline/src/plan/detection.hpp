@@ -23,6 +23,11 @@ struct BoxTransform {
 [[nodiscard]] BoxTransform box_transform(const ResolvedGraph& resolved, std::size_t from,
                                          std::size_t to);
 
+/// Joins the mappings from the image `from` back to the frame, for a `stage` that reports
+/// positions. It adds a warning for each stage on the way whose geometry is not known.
+[[nodiscard]] FrameTrace trace_to_frame(const ResolvedGraph& resolved, std::size_t from,
+                                        std::string_view stage, std::vector<std::string>& warnings);
+
 /// Holds everything that turns a `detect` stage's prediction into boxes.
 struct Detection {
   DetectOptions options;

@@ -35,7 +35,8 @@ class GraphResolver {
     for (const auto& [name, index] : graph_.outputs) {
       const OutputKind kind = graph_.stages[index].kind;
       const bool downloads = std::holds_alternative<Stage::Download>(graph_.stages[index].action) ||
-                             kind == OutputKind::stats || kind == OutputKind::boxes;
+                             kind == OutputKind::stats || kind == OutputKind::boxes ||
+                             kind == OutputKind::arrays;
       const std::size_t value = with_own_memory(result_of(index));
       resolved_.outputs.push_back({name, value, downloads, kind});
     }
@@ -119,7 +120,13 @@ class GraphResolver {
     if (std::holds_alternative<ImageSpec>(plan.output) != (kernel.gives == OutputKind::image)) {
       throw Error(fmt::format("{} plans another kind of result than it defines.", plan.name));
     }
-    return apply(in, plan);
+    const std::size_t out = apply(in, plan);
+    if (plan.kernel.set_trace != nullptr) {
+      Value& value = resolved_.values[out];
+      value.trace = trace_to_frame(resolved_, in, plan.name, resolved_.warnings);
+      value.kernel.set_trace(value.kernel.constants.data(), *value.trace);
+    }
+    return out;
   }
 
   std::size_t apply(std::size_t in, const StagePlan& plan) {

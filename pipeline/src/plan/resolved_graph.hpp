@@ -44,6 +44,8 @@ struct Value {
   unsigned revision = 0;
   /// This is the address of the kernel's table on the device, once the pipeline is ready.
   const void* table = nullptr;
+  /// This is set if the kernel reports positions.
+  std::optional<FrameTrace> trace{};
 
   [[nodiscard]] Role role() const noexcept { return kernel.fusion.role; }
   [[nodiscard]] const ImageSpec& image() const { return std::get<ImageSpec>(spec); }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <list>
+#include <utility>
 
 #include "cugrab/internal/backend.hpp"
 #include "plan/plan.hpp"
@@ -72,6 +73,12 @@ bool is_upstream(const std::vector<Step>& steps, std::size_t earlier, std::size_
   return after && (*after == earlier || is_upstream(steps, earlier, *after));
 }
 
+/// Adds bytes to the arena, and returns their offset.
+std::size_t reserve(PipelinePlan& plan, std::size_t bytes) {
+  return std::exchange(plan.arena_bytes,
+                       plan.arena_bytes + (bytes + alignment - 1) / alignment * alignment);
+}
+
 /// Places the intermediate results in the arena. A step may reuse a block once all the block's
 /// readers are upstream of that step, so reuse never makes one branch wait for another.
 void place_results(PipelinePlan& plan) {
@@ -98,8 +105,15 @@ void place_results(PipelinePlan& plan) {
     block->writers.push_back(i);
   }
   for (const Block& block : blocks) {
-    for (const std::size_t writer : block.writers) steps[writer].offset = plan.arena_bytes;
-    plan.arena_bytes += (block.bytes + alignment - 1) / alignment * alignment;
+    const std::size_t offset = reserve(plan, block.bytes);
+    for (const std::size_t writer : block.writers) steps[writer].offset = offset;
+  }
+}
+
+void place_workspaces(PipelinePlan& plan) {
+  for (Step& step : plan.steps) {
+    if (step.kind != Step::Kind::single) continue;
+    step.workspace_offset = reserve(plan, plan.resolved.values[step.to()].kernel.workspace_bytes);
   }
 }
 
@@ -109,6 +123,7 @@ void schedule(PipelinePlan& plan) {
   add_downloads(plan);
   const StepSorter sorter(plan);
   place_results(plan);
+  place_workspaces(plan);
 }
 
 }  // namespace cugrab::detail

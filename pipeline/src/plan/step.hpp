@@ -38,6 +38,7 @@ struct Step {
   std::size_t stream = 0;
   /// This is where the step's result lies in the arena, unless the result is an output.
   std::size_t offset = 0;
+  std::size_t workspace_offset = 0;  ///< The kernel's scratch memory lies in the arena too.
   /// A download's size is kept here, because computing the size of arrays allocates.
   std::size_t download_bytes = 0;
 

@@ -93,14 +93,14 @@ void Workspace::rethrow_failure() {
 void Workspace::locate(const Location& frame, Results& results, Stream& stream) {
   const ResolvedGraph& resolved = plan_.resolved;
   const Memory own_memory = plan_.device.resolve(Memory::device);
-  auto* arena = static_cast<std::uint8_t*>(arena_.on(stream, Access::write));
+  arena_start_ = static_cast<std::uint8_t*>(arena_.on(stream, Access::write));
   locations_[ResolvedGraph::frame] = frame;
   for (const Step& step : plan_.steps) {
     const Value& value = resolved.values[step.to()];
     locations_[step.to()] = {
         step.kind == Step::Kind::upload
-            ? upload_plane(arena + step.offset, value.image(), frame.plane.pitch == 0)
-            : stored_plane(arena + step.offset, value.spec),
+            ? upload_plane(arena_start_ + step.offset, value.image(), frame.plane.pitch == 0)
+            : stored_plane(arena_start_ + step.offset, value.spec),
         own_memory};
   }
   for (std::size_t i = 0; i < resolved.outputs.size(); ++i) {
@@ -124,6 +124,7 @@ Planes Workspace::planes_of(std::size_t index) const {
   const Step& step = plan_.steps[index];
   Planes planes{viewed(locations_[step.from].plane, plan_.resolved, step),
                 locations_[step.to()].plane, nullptr, rows_done_[index]};
+  planes.workspace = arena_start_ + step.workspace_offset;
   if (step.kind == Step::Kind::download) {
     planes.out.data = static_cast<std::uint8_t*>(locations_[step.to()].on_host);
   }

@@ -67,6 +67,7 @@ class Workspace : Immovable {
 
   const PipelinePlan& plan_;
   std::vector<Location> locations_;
+  std::uint8_t* arena_start_ = nullptr;
   std::vector<int> rows_done_;  ///< Bands have computed this many rows of each step.
   std::vector<std::string> labels_;
   std::optional<Profile> profile_;

@@ -14,6 +14,13 @@ bool gives_stats(const StageText& stage) {
   return definition != nullptr && definition->gives == detail::Gives::stats;
 }
 
+/// Arrays are named after the stage that makes them, and any other output after its kind.
+std::string usual_name(Graph::Node node) {
+  if (node.kind() != OutputKind::arrays) return std::string(to_string(node.kind()));
+  while (node.source().kind() == OutputKind::arrays) node = node.source();
+  return detail::find_operation_stage(detail::Internals::stage(node).text->name())->name;
+}
+
 void add_branches(const Graph::Node& root, std::vector<Branch> branches, bool has_others) {
   has_others |= branches.size() > 1;
   for (Branch& branch : branches) {
@@ -28,7 +35,7 @@ void add_branches(const Graph::Node& root, std::vector<Branch> branches, bool ha
     if (!branch.branches.empty()) {
       add_branches(node, std::move(branch.branches), has_others);
     } else if (!is_for_stats) {
-      node.output(branch.name.empty() ? to_string(node.kind()) : branch.name);
+      node.output(branch.name.empty() ? usual_name(node) : branch.name);
     }
   }
 }

@@ -59,11 +59,32 @@ struct NamedOption {
 struct Affine {
   std::array<double, 3> x{1, 0, 0};  ///< The input's x is x[0] * x + x[1] * y + x[2].
   std::array<double, 3> y{0, 1, 0};  ///< The input's y is y[0] * x + y[1] * y + y[2].
+  std::array<double, 3> w{0, 0, 1};  ///< In a perspective, both are divided by this third sum.
+
+  [[nodiscard]] constexpr std::array<double, 2> operator()(double at_x, double at_y) const {
+    const double divisor = w[0] * at_x + w[1] * at_y + w[2];
+    return {(x[0] * at_x + x[1] * at_y + x[2]) / divisor,
+            (y[0] * at_x + y[1] * at_y + y[2]) / divisor};
+  }
+
+  /// Returns the mapping that applies `first`, and then this mapping.
+  [[nodiscard]] Affine after(const Affine& first) const {
+    const auto times = [&](const std::array<double, 3>& row) {
+      std::array<double, 3> product{};
+      for (std::size_t i = 0; i < 3; ++i) {
+        product[i] = row[0] * first.x[i] + row[1] * first.y[i] + row[2] * first.w[i];
+      }
+      return product;
+    };
+    return {times(x), times(y), times(w)};
+  }
 
   /// Returns whether the operation mirrors or turns the image.
   [[nodiscard]] bool reorients() const { return x[0] <= 0 || y[1] <= 0 || x[1] != 0 || y[0] != 0; }
 
-  friend bool operator==(const Affine& a, const Affine& b) { return a.x == b.x && a.y == b.y; }
+  friend bool operator==(const Affine& a, const Affine& b) {
+    return a.x == b.x && a.y == b.y && a.w == b.w;
+  }
   friend bool operator!=(const Affine& a, const Affine& b) { return !(a == b); }
 };
 
@@ -72,6 +93,12 @@ struct LensUse {
   /// This is the optical centre, if the calibration does not state its images' size. A pipeline
   /// uses it to tell whether the calibration is for the operation's input or for the whole frame.
   std::optional<std::array<double, 2>> centre;
+};
+
+/// Says where the points of a stage's input lie in the camera's frame.
+struct FrameTrace {
+  Affine to_frame;
+  Size frame;
 };
 
 /// A kernel with its constants.
@@ -92,6 +119,11 @@ struct Prepared {
   /// The result's rows down to any row need the input's rows down to where `to_input` maps that
   /// row, and this many more. If this is empty, the kernel needs the whole input.
   std::optional<int> halo_rows{};
+  /// Each run needs this much scratch memory, for the results between its passes.
+  std::size_t workspace_bytes = 0;
+  /// A kernel that reports positions has this function, through which a pipeline makes it report
+  /// them in the camera's frame.
+  void (*set_trace)(void* constants, const FrameTrace& trace) = nullptr;
 };
 
 /// The size and format of an operation's result, and the kernel that computes the result.

@@ -25,6 +25,7 @@
   STAGE(undistort) \
   STAGE(map) \
   STAGE(stats) \
+  STAGE(blobs) \
   STAGE(tensor)
 // clang-format on
 

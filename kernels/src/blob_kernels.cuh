@@ -1,0 +1,241 @@
+#pragma once
+
+#include "blob_runs.hpp"
+#include "launch.hpp"
+#include "pixel/warp_rows.cuh"
+
+// In each of these passes, a warp takes one row. Only the first pass reads the image. The others
+// take time in proportion to the number of runs, and no run does more than two joins.
+namespace cugrab::detail {
+
+constexpr int blob_warps = 4;
+
+__device__ __forceinline__ int row_of_warp() {
+  return static_cast<int>(blockIdx.x * blob_warps + threadIdx.x / warp_lanes);
+}
+
+/// Returns a bit for each sample of the chunk, which is set if the sample is not zero.
+template <class Sample>
+__device__ __forceinline__ unsigned non_zero_bits(const Chunk& chunk) {
+  constexpr unsigned low_bits = sizeof(Sample) == 1 ? 0x7F7F7F7F : 0x7FFF7FFF;
+  constexpr int per_word = 4 / sizeof(Sample);
+  unsigned bits = 0;
+#pragma unroll
+  for (int w = 0; w < chunk_words; ++w) {
+    const unsigned top_bits = (((chunk.word[w] & low_bits) + low_bits) | chunk.word[w]) & ~low_bits;
+    // The product has each sample's top bit side by side, at the top of the word.
+    const unsigned gathered = top_bits * (sizeof(Sample) == 1 ? 0x00204081U : 0x00008001U);
+    bits |= gathered >> (32 - per_word) << w * per_word;
+  }
+  return bits;
+}
+
+/// Returns the sum of `value` over the lanes up to and including this lane.
+__device__ __forceinline__ int sum_up_to_lane(int value) {
+#pragma unroll
+  for (int step = 1; step < warp_lanes; step *= 2) {
+    const int lower = __shfl_up_sync(~0U, value, step);
+    if (lane() >= step) value += lower;
+  }
+  return value;
+}
+
+__device__ __forceinline__ int of_last_lane(int value) {
+  return __shfl_sync(~0U, value, warp_lanes - 1);
+}
+
+/// Lists the places where a row changes between zero and non-zero. Each pair of them is a run.
+template <class Sample>
+__global__ void find_runs(const Plane in, const RunForest forest) {
+  constexpr int samples = Chunk::samples<Sample>;
+  constexpr int stretch = warp_lanes * samples;
+  constexpr int loads = 4;
+  const int y = row_of_warp();
+  if (y >= in.height) return;
+  const std::uint8_t* row = in.row(y);
+  auto* changes = reinterpret_cast<std::uint16_t*>(forest.runs + forest.first_of(y));
+  int count = 0;
+  for (int left = 0; left < in.width; left += loads * stretch) {
+    Chunk chunks[loads] = {};
+#pragma unroll
+    for (int i = 0; i < loads; ++i) {
+      const int x = left + i * stretch + lane() * samples;
+      if (x + samples <= in.width && misalignment(row) == 0) {
+        chunks[i] = load_aligned(row + x * sizeof(Sample));
+      } else if (x < in.width) {
+        chunks[i] = load_ragged(row, x * sizeof(Sample), in.width * sizeof(Sample));
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < loads; ++i) {
+      const int x = left + i * stretch + lane() * samples;
+      const unsigned in_row = (1U << clamp(in.width - x, 0, samples)) - 1;
+      const unsigned bits = non_zero_bits<Sample>(chunks[i]);
+      const unsigned before = __shfl_up_sync(~0U, bits >> (samples - 1), 1);
+      unsigned changed = (bits ^ (bits << 1 | (lane() == 0 ? count % 2 : before))) & in_row;
+      if (!__any_sync(~0U, changed != 0)) continue;
+      const int through = count + sum_up_to_lane(__popc(changed));
+      for (int at = through - __popc(changed); changed != 0; changed &= changed - 1) {
+        changes[at++] = static_cast<std::uint16_t>(x + __ffs(static_cast<int>(changed)) - 1);
+      }
+      count = of_last_lane(through);
+    }
+  }
+  const int runs = divide_up(count, 2);
+  for (int i = lane(); i < runs; i += warp_lanes) {
+    forest.nodes[forest.first_of(y) + i] = {forest.first_of(y) + i, 0};
+  }
+  if (lane() != 0) return;
+  if (count % 2 != 0) changes[count] = static_cast<std::uint16_t>(in.width);
+  forest.run_counts[y] = runs;
+  if (y == 0) *forest.total = 0;
+}
+
+/// Returns the first run of row `y` that touches `run`, or `not_listed`.
+__device__ __forceinline__ unsigned first_touching(const RunForest& forest, int y, Run run,
+                                                   int reach) {
+  const unsigned end = forest.end_of(y);
+  unsigned low = forest.first_of(y);
+  for (unsigned high = end; low < high;) {
+    const unsigned middle = (low + high) / 2;
+    if (forest.runs[middle].end + reach > run.start) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low < end && forest.runs[low].start < run.end + reach ? low : not_listed;
+}
+
+/// Joins each run to the first run that it touches above, and to the run on its left if both touch
+/// one run below. That covers every contact, because contacts between two rows cannot cross.
+static __global__ void join_runs(const RunForest forest, int height, int reach) {
+  const int y = row_of_warp();
+  if (y >= height) return;
+  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
+    const Run run = forest.runs[i];
+    const unsigned above = y > 0 ? first_touching(forest, y - 1, run, reach) : not_listed;
+    if (above != not_listed) forest.join(i, above);
+    if (y + 1 == height || i == forest.first_of(y)) continue;
+    const unsigned below = first_touching(forest, y + 1, run, reach);
+    if (below != not_listed && forest.runs[below].start < forest.runs[i - 1].end + reach) {
+      forest.join(i, i - 1);
+    }
+  }
+}
+
+static __global__ void add_areas(const RunForest forest, int height) {
+  const int y = row_of_warp();
+  if (y >= height) return;
+  // A lane keeps its sum for as long as its runs share a root, which spares a large blob most of
+  // its atomic additions.
+  unsigned root = 0;
+  unsigned area = 0;
+  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
+    const Run run = forest.runs[i];
+    const unsigned own = forest.root_of(i);
+    if (own != root && area > 0) atomicAdd(&forest.nodes[root].tally, area);
+    area = (own == root ? area : 0) + run.end - run.start;
+    root = own;
+    if (own != i) forest.nodes[i].parent = own;
+  }
+  if (area > 0) atomicAdd(&forest.nodes[root].tally, area);
+}
+
+/// Marks the runs that are not the root of an accepted blob, and counts the others.
+static __global__ void count_blobs(const RunForest forest, int height, const BlobSearch search) {
+  const int y = row_of_warp();
+  if (y >= height) return;
+  int count = 0;
+  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
+    const RunNode node = forest.nodes[i];
+    if (node.parent == i && search.accepts(node.tally)) {
+      ++count;
+    } else {
+      forest.nodes[i].tally = not_listed;
+    }
+  }
+  count = sum_up_to_lane(count);
+  if (lane() != warp_lanes - 1) return;
+  forest.blob_counts[y] = count;
+  if (count > 0) atomicAdd(forest.total, count);
+}
+
+/// Gives each accepted root its place in the list.
+static __global__ void number_blobs(const RunForest forest, int height, int limit) {
+  const int y = row_of_warp();
+  if (y >= height || forest.blob_counts[y] == 0) return;
+  int earlier = 0;
+#pragma unroll 16
+  for (int row = lane(); row < y; row += warp_lanes) earlier += __ldg(forest.blob_counts + row);
+  earlier = of_last_lane(sum_up_to_lane(earlier));
+  for (unsigned first = forest.first_of(y); first < forest.end_of(y); first += warp_lanes) {
+    const unsigned i = first + lane();
+    const bool is_blob = i < forest.end_of(y) && forest.nodes[i].tally != not_listed;
+    const unsigned blobs = __ballot_sync(~0U, is_blob);
+    const int place = earlier + __popc(blobs & ((1U << lane()) - 1));
+    earlier += __popc(blobs);
+    if (is_blob) forest.nodes[i].tally = place < limit ? place : not_listed;
+    if (is_blob && place < limit) forest.sums[place] = {};
+  }
+}
+
+__device__ __forceinline__ void add_atomically(BlobSums& to, const BlobSums& more) {
+  atomicAdd(&to.area, more.area);
+  atomicAdd(&to.x, more.x);
+  atomicAdd(&to.y, more.y);
+  atomicAdd(&to.xx, more.xx);
+  atomicAdd(&to.xy, more.xy);
+  atomicAdd(&to.yy, more.yy);
+  // Few runs extend the box. A stale value only causes an atomic operation that changes nothing.
+  const volatile BlobSums& seen = to;
+  const int box[4] = {seen.left, seen.top, seen.right, seen.bottom};
+  if (more.left < box[0]) atomicMin(&to.left, more.left);
+  if (more.top < box[1]) atomicMin(&to.top, more.top);
+  if (more.right > box[2]) atomicMax(&to.right, more.right);
+  if (more.bottom > box[3]) atomicMax(&to.bottom, more.bottom);
+}
+
+static __global__ void add_moments(const RunForest forest, int height) {
+  const int y = row_of_warp();
+  if (y >= height) return;
+  unsigned place = not_listed;
+  BlobSums sums;
+  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
+    const Run run = forest.runs[i];
+    const unsigned own = forest.nodes[forest.root_of(i)].tally;
+    if (own == not_listed) continue;
+    if (own != place && place != not_listed) {
+      add_atomically(forest.sums[place], sums);
+      sums = {};
+    }
+    place = own;
+    sums.add_run(run.start, run.end, y);
+  }
+  if (place != not_listed) add_atomically(forest.sums[place], sums);
+}
+
+static __global__ void report_blobs(const RunForest forest, const BlobReport report,
+                                    std::uint8_t* out) {
+  const auto place = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (place < report.limit) report.write(out, place, *forest.total, forest.sums);
+}
+
+template <class Sample>
+void launch_blob_search(const Job& job, const BlobSearch& search) {
+  constexpr int threads = blob_warps * warp_lanes;
+  const int height = job.in.height;
+  const int limit = search.report.limit;
+  const int blocks = divide_up(height, blob_warps);
+  const RunForest forest(job.workspace, job.in.width, height, limit);
+  launch(find_runs<Sample>, job, blocks, threads, job.in, forest);
+  launch(join_runs, job, blocks, threads, forest, height, search.reach);
+  launch(add_areas, job, blocks, threads, forest, height);
+  launch(count_blobs, job, blocks, threads, forest, height, search);
+  launch(number_blobs, job, blocks, threads, forest, height, limit);
+  launch(add_moments, job, blocks, threads, forest, height);
+  launch(report_blobs, job, divide_up(limit, threads), threads, forest, search.report,
+         job.out.data);
+}
+
+}  // namespace cugrab::detail
