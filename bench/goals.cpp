@@ -22,7 +22,7 @@ struct Rule {
   bool with_fill = false;
 };
 
-constexpr std::array<Rule, 24> rules{{
+constexpr std::array<Rule, 26> rules{{
     {"paths", 4096, "cugrab mapped", "mapped read", 1.10},
     {"paths", 4096, "cugrab auto", "bus", 1.08},
     {"paths", 4096, "cugrab auto", "upload, NPP", 1},
@@ -39,6 +39,8 @@ constexpr std::array<Rule, 24> rules{{
     {"pipelines", 4096, "edges", "edges, unfused", 1},
     {"pipelines", 4096, "levels", "levels, unfused", 1},
     {"pipelines", 4096, "branches", "branches, unfused", 1},
+    {"inspection", 4096, "blobs, conveyor", "blobs, conveyor, NPP", 0.5},
+    {"inspection", 4096, "inspection, from the pool", "inspection, upload alone", 1.5},
     {"replay", 640, "graph, CPU", "launches, CPU", 0.5},
     {"replay", 640, "graph, to the result", "launches, to the result", 0.8},
     {"loop", 640, "cugrab mapped", "bare, mapped", 1 / 0.95},

@@ -20,7 +20,10 @@ using benchmarks::Goal;
 using benchmarks::Table;
 
 std::string as_text(const Table& table) {
-  const bool has_fill = table.figures.front().fill_us > 0;
+  if (!table.listing.empty()) {
+    return fmt::format("{}, {}\n{}\n", table.title, to_string(table.size), table.listing);
+  }
+  const bool has_fill = !table.figures.empty() && table.figures.front().fill_us > 0;
   std::size_t width = 28;
   for (const Figure& figure : table.figures) width = std::max(width, figure.name.size());
   std::string text =
@@ -37,10 +40,13 @@ std::string as_text(const Table& table) {
 }
 
 std::string as_text(const std::vector<Goal>& goals) {
+  std::size_t width = 66;
+  for (const Goal& goal : goals) width = std::max(width, goal.name.size() + 1);
   std::string text =
-      goals.empty() ? "" : fmt::format("{:<68}{:>7}{:>9}\n", "Goals", "ratio", "at most");
+      goals.empty() ? ""
+                    : fmt::format("{:<{}}{:>7}{:>9}\n", "Goals", width + 2, "ratio", "at most");
   for (const Goal& goal : goals) {
-    text += fmt::format("  {:<66}{:>7.3f}{:>9.3f}  {}\n", goal.name, goal.ratio, goal.limit,
+    text += fmt::format("  {:<{}}{:>7.3f}{:>9.3f}  {}\n", goal.name, width, goal.ratio, goal.limit,
                         goal.is_met() ? "met" : "missed");
   }
   return text;
@@ -66,7 +72,8 @@ nlohmann::ordered_json as_json(const Device& device, const std::vector<Table>& t
     report["tables"].push_back({{"id", table.id},
                                 {"width", table.size.width},
                                 {"height", table.size.height},
-                                {"figures", figures}});
+                                {"figures", figures},
+                                {"failures", table.failures}});
   }
   for (const Goal& goal : goals) {
     report["goals"].push_back({{"name", goal.name},
@@ -102,6 +109,8 @@ std::vector<Suite> suites_for(const Device& device) {
                 {"kernels", {large}, on_test_frame<benchmarks::measure_kernels>},
                 {"operations", {large}, benchmarks::measure_operations},
                 {"pipelines", {large}, benchmarks::measure_pipelines},
+                {"inspection", {large}, benchmarks::measure_inspection},
+                {"grid", {large}, benchmarks::measure_grid},
                 {"replay", {sizes[0]}, benchmarks::measure_replay},
                 {"start-up", {large}, benchmarks::measure_start_up},
                 {"beads", {{2048, 2048}}, benchmarks::measure_beads},
@@ -121,6 +130,7 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"cpu", {large}, [](const Device& /*device*/, Size size, int rounds) {
                       return benchmarks::measure_cpu(benchmarks::TestFrame(size), rounds);
                     }});
+  suites.push_back({"cpu-grid", {large}, benchmarks::measure_cpu_grid, true});
   suites.push_back({"beads-cpu", {{1280, 640}}, benchmarks::measure_beads_on_cpu});
   suites.push_back({"record", {large}, benchmarks::measure_recording, true});
   return suites;
@@ -156,6 +166,14 @@ Exit run_benchmarks(const BenchOptions& options) {
 
   const std::vector<Goal> goals = benchmarks::judge(tables);
   options.json ? print_json(as_json(device, tables, goals)) : print_result(as_text(goals));
+  std::size_t failures = 0;
+  for (const Table& table : tables) {
+    for (const std::string& failure : table.failures) {
+      note(fmt::format("{}: {}\n", table.id, failure));
+      ++failures;
+    }
+  }
+  if (failures > 0) throw Error(fmt::format("{} of the benchmarks failed.", failures));
   return Exit::done;
 }
 

@@ -70,6 +70,24 @@ std::vector<Figure> compete(const std::vector<Contender>& contenders, int rounds
   return figures;
 }
 
+std::string failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return {};
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+void measure_part(const std::string& name, Table& table,
+                  const std::function<std::vector<Figure>()>& measure) {
+  const std::string failure = failure_of([&] {
+    const std::vector<Figure> figures = measure();
+    table.figures.insert(table.figures.end(), figures.begin(), figures.end());
+  });
+  if (!failure.empty()) table.failures.push_back(name + ": " + failure);
+}
+
 TestFrame::TestFrame(Size frame_size)
     : size(frame_size),
       pixels(static_cast<std::size_t>(size.width) * size.height),

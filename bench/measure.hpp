@@ -56,6 +56,9 @@ struct Table {
   std::vector<Figure> figures;
   bool shows_tail = false;    ///< There are enough samples for a 99th percentile.
   std::vector<Goal> goals{};  ///< A suite may judge itself.
+  /// Each entry names a row that could not be measured, or whose result was wrong, and says why.
+  std::vector<std::string> failures{};
+  std::string listing{};  ///< If this is set, it is printed in place of a line for each figure.
 
   [[nodiscard]] const Figure* find(std::string_view name) const;
 };
@@ -70,6 +73,13 @@ struct Table {
 /// result is wrong.
 [[nodiscard]] std::vector<Figure> compete(const std::vector<Contender>& contenders, int rounds,
                                           int samples_a_turn);
+
+/// Does the work, and returns the message of the exception that it throws, if any.
+[[nodiscard]] std::string failure_of(const std::function<void()>& work);
+
+/// Adds the figures that `measure` returns to a table, or else its failure under the given name.
+void measure_part(const std::string& name, Table& table,
+                  const std::function<std::vector<Figure>()>& measure);
 
 template <class Work>
 double time_us(const Work& work) {

@@ -33,4 +33,12 @@ decltype(&cugrab_npp_tensor) load_npp_tensor() {
   return load<decltype(cugrab_npp_tensor)>("libcugrab_bench_npp.so", "cugrab_npp_tensor");
 }
 
+decltype(&cugrab_npp_cell) load_npp_cell() {
+  return load<decltype(cugrab_npp_cell)>("libcugrab_bench_npp.so", "cugrab_npp_cell");
+}
+
+decltype(&cugrab_opencv_cell) load_opencv_cell() {
+  return load<decltype(cugrab_opencv_cell)>("libcugrab_bench_opencv.so", "cugrab_opencv_cell");
+}
+
 }  // namespace cugrab::app::benchmarks

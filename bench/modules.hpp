@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cell_call.hpp"
 #include "cugrab/image_view.hpp"
 #include "cugrab/stream.hpp"
 
@@ -75,5 +76,7 @@ namespace cugrab::app::benchmarks {
 [[nodiscard]] decltype(&cugrab_npp_sobel) load_npp_sobel();
 [[nodiscard]] decltype(&cugrab_npp_call) load_npp_call();
 [[nodiscard]] decltype(&cugrab_npp_tensor) load_npp_tensor();
+[[nodiscard]] decltype(&cugrab_npp_cell) load_npp_cell();
+[[nodiscard]] decltype(&cugrab_opencv_cell) load_opencv_cell();
 
 }  // namespace cugrab::app::benchmarks

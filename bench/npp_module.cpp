@@ -2,6 +2,9 @@
 #include <nppi.h>
 
 #include "modules.hpp"
+#include "npp_context.hpp"
+
+using cugrab::app::benchmarks::context_for;
 
 namespace {
 
@@ -20,13 +23,13 @@ NppStreamContext describe_current_gpu() {
   return context;
 }
 
-NppStreamContext context_for(cugrab::NativeStream stream) {
+}  // namespace
+
+NppStreamContext cugrab::app::benchmarks::context_for(NativeStream stream) {
   static NppStreamContext context = describe_current_gpu();
   context.hStream = stream;
   return context;
 }
-
-}  // namespace
 
 int cugrab_npp_sobel(const std::uint8_t* in, std::int16_t* out, int width, int height,
                      cugrab::NativeStream stream) {

@@ -1,20 +1,17 @@
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <list>
 #include <random>
 
 #include "cugrab/cugrab.hpp"
-#include "idle_camera.hpp"
-#include "modules.hpp"
-#include "pipeline_rig.hpp"
-#include "raw_cuda.hpp"
+#include "pipeline_contenders.hpp"
+#include "stage_files.hpp"
 #include "suites.hpp"
 
 namespace cugrab::app::benchmarks {
 namespace {
-
-constexpr int pipeline_launches = 16;
-constexpr Size network{640, 640};
 
 Image speckled(Size size, int low, int range) {
   Image image(Device::open("cpu"), size, PixelFormat::mono12);
@@ -26,119 +23,51 @@ Image speckled(Size size, int low, int range) {
   return image;
 }
 
-class Pipelines {
- public:
-  Pipelines(const Device& device, Size size) : device_(device), size_(size), stream_(device) {}
+struct FusedPair {
+  const char* name;
+  PixelFormat format;
+  const char* text;
+};
 
-  /// Adds the pipeline twice, fused and unfused, with its frames in device memory.
-  void add(const std::string& name, PixelFormat format, const Graph& graph) {
-    for (const bool fuses : {true, false}) {
-      PipelineOptions options;
-      options.fuse = fuses;
-      PipelineRig& rig = rigs_.emplace_back(device_, ImageSpec{size_, format}, graph, options);
-      add_timed(name + (fuses ? "" : ", unfused"), [&] { rig.enqueue(stream_); });
-      contenders_.back().verify = [&] { return rig.is_right(); };
-    }
-  }
+constexpr std::array<FusedPair, 9> fused_pairs{{
+    {"blur 3, threshold", PixelFormat::mono8, "blur size=3 | threshold value=100"},
+    {"blur 5, threshold", PixelFormat::mono8, "blur size=5 | threshold value=100"},
+    {"difference, threshold", PixelFormat::mono8,
+     "difference reference=$flat | threshold value=100"},
+    {"threshold, erode 3", PixelFormat::mono8, "threshold value=100 | erode size=3"},
+    {"median 3, threshold", PixelFormat::mono8, "median size=3 | threshold value=100"},
+    {"gray, sobel", PixelFormat::rgb8, "gray | sobel"},
+    {"demosaic, gray, sobel", PixelFormat::bayer_rg8, "demosaic | gray | sobel"},
+    {"warp, sRGB", PixelFormat::mono8,
+     "warp matrix=0.9848,-0.1736,291.5,0.1736,0.9848,-332.7 | gamma value=srgb"},
+    {"edges, 16 bits", PixelFormat::mono16, "sobel | threshold value=25600"},
+}};
 
-  /// Adds NPP's chain of calls, which reads the frames of the pipeline that was added last.
-  void add_npp(const std::string& name) {
-    const auto npp = load_npp_tensor();
-    if (npp == nullptr) return;
-    const auto add_buffers = [&](const ImageSpec& spec, std::size_t count) -> Rotation& {
-      return buffers_.emplace_back(Memory::device, dense_bytes(spec), count);
-    };
-    Rotation& tensors = add_buffers({network, PixelFormat::rgb32f}, PipelineRig::buffers);
-    NppTensorJob job{
-        nullptr,
-        size_,
-        add_buffers({size_, PixelFormat::rgb8}, 1).last(),
-        add_buffers({network, PixelFormat::rgb8}, 1).last(),
-        reinterpret_cast<float*>(add_buffers({network, PixelFormat::rgb32f}, 1).last()),
-        nullptr,
-        network,
-        fitted(size_, {network, Filter::bilinear, Fit::letterbox}),
-        stream_.native()};
-    check_cuda(cudaMemset(job.small, 0, dense_bytes({network, PixelFormat::rgb8})), "cudaMemset");
-    add_timed(name + ", NPP", [npp, job, &tensors, &rig = rigs_.back()] {
-      NppTensorJob turn = job;
-      turn.in = rig.next_frame().data();
-      turn.tensor = reinterpret_cast<float*>(tensors.next());
-      check_npp(npp(turn));
+/// Measures each pair by itself, so that a pair that fails does not stop the others.
+void add_fused_pairs(const Device& device, int rounds, Table& table) {
+  const StageFiles files;
+  for (const FusedPair& pair : fused_pairs) {
+    if (!is_selected(pair.name)) continue;
+    measure_part(pair.name, table, [&] {
+      PipelineContenders pipelines(device, table.size);
+      pipelines.add(pair.name, pair.format,
+                    Graph(files.fill_in(pair.text, {table.size, pair.format})));
+      std::vector<Figure> figures = pipelines.run(std::min(rounds, 5));
+      table.goals.push_back({fmt::format("pipelines: {} / unfused", pair.name),
+                             figures[0].median_us / figures[1].median_us, 1});
+      return figures;
     });
   }
-
-  /// Times the pipeline from a frame that the CPU has just written, until the result is ready and
-  /// the frame is requeued.
-  void add_from_pool(const std::string& name, PixelFormat format, const Graph& graph) {
-    Camera& camera = cameras_.emplace_back(open_idle_camera(size_));
-    camera.set("PixelFormat", to_string(format));
-    FlowSetPool& pool = pools_.emplace_back(device_, camera.flow_set_info(), 4);
-    PipelineRig& rig = rigs_.emplace_back(device_, camera.spec(), graph, PipelineOptions{});
-    const auto fill = [&rig](void* buffer) {
-      std::memcpy(buffer, rig.noise().data(), rig.noise().size());
-    };
-    const auto pipeline = std::make_shared<Pipeline>(device_, camera.spec(), graph);
-    const auto last = std::make_shared<Results*>();
-    const auto run = [=, &camera, &pool](int count) {
-      Acquisition acquisition(camera, pool);
-      return repeat([&] {
-        Frame frame = acquisition.next();
-        fill(frame.host().data());
-        return Sample{time_us([&] {
-          pipeline->submit(frame.lease());
-          frame.release();
-          *last = &pipeline->next();
-        })};
-      })(count);
-    };
-    contenders_.push_back(
-        {name + ", from the pool", run, [=, &rig] { return rig.is_right(**last); }});
-
-    Rotation& pinned = buffers_.emplace_back(Memory::mapped, rig.noise().size(), 4);
-    contenders_.push_back({name + ", upload alone", repeat([=, &pinned, &rig] {
-                             fill(pinned.next());
-                             return Sample{time_us([&] {
-                               check_cuda(cudaMemcpyAsync(rig.next_frame().data(), pinned.last(),
-                                                          rig.noise().size(),
-                                                          cudaMemcpyHostToDevice, stream_.native()),
-                                          "cudaMemcpyAsync");
-                               stream_.synchronize();
-                             })};
-                           })});
-  }
-
-  [[nodiscard]] std::vector<Figure> run(int rounds) const {
-    return compete(contenders_, rounds, 4);
-  }
-
- private:
-  template <class Enqueue>
-  void add_timed(const std::string& name, const Enqueue& enqueue) {
-    contenders_.push_back({name, repeat([=] {
-                             return Sample{timer_.each_us(stream_, pipeline_launches, enqueue)};
-                           })});
-  }
-
-  Device device_;
-  Size size_;
-  Stream stream_;
-  LaunchTimer timer_;
-  std::list<Rotation> buffers_;
-  std::list<Camera> cameras_;
-  std::list<FlowSetPool> pools_;
-  std::list<PipelineRig> rigs_;
-  std::vector<Contender> contenders_;
-};
+}
 
 }  // namespace
 
 Table measure_pipelines(const Device& device, Size size, int rounds) {
   using Format = PixelFormat;
-  Pipelines pipelines(device, size);
+  PipelineContenders pipelines(device, size);
   const Graph tensor(tensor_pipeline);
   pipelines.add("tensor", Format::bayer_rg8, tensor);
-  pipelines.add_npp("tensor");
+  pipelines.add_npp_tensor("tensor");
   pipelines.add_from_pool("tensor", Format::bayer_rg8, tensor);
   pipelines.add_from_pool("tensor 12p", Format::bayer_rg12p, tensor);
 
@@ -157,7 +86,9 @@ Table measure_pipelines(const Device& device, Size size, int rounds) {
   pipelines.add("branches", Format::bayer_rg8,
                 Graph("stats | demosaic | {input: resize width=640 height=640 fit=letterbox | "
                       "tensor; preview: resize width=800 height=600 | gamma value=2.2}"));
-  return {"pipelines", "Pipelines", size, pipelines.run(rounds)};
+  Table table{"pipelines", "Pipelines", size, pipelines.run(rounds)};
+  add_fused_pairs(device, rounds, table);
+  return table;
 }
 
 Table measure_replay(const Device& device, Size size, int rounds) {

@@ -27,6 +27,14 @@ constexpr std::string_view tensor_pipeline =
 /// Compares every workload with its baselines, timed with CUDA events.
 [[nodiscard]] Table measure_operations(const Device& device, Size size, int rounds);
 
+/// Compares every operation, over a grid of options and formats, with NPP and with a device copy.
+[[nodiscard]] Table measure_grid(const Device& device, Size size, int rounds);
+/// Compares the same cells on the CPU device with OpenCV, on one thread each.
+[[nodiscard]] Table measure_cpu_grid(const Device& device, Size size, int rounds);
+
+/// Compares `blobs` with NPP's labelling, and a whole inspection with an upload alone.
+[[nodiscard]] Table measure_inspection(const Device& device, Size size, int rounds);
+
 /// Compares fused pipelines with NPP, with an upload alone, and with their own unfused stages.
 [[nodiscard]] Table measure_pipelines(const Device& device, Size size, int rounds);
 

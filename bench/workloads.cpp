@@ -26,11 +26,6 @@ auto shrink(Filter filter) {
   };
 }
 
-Calibration barrel_lens(Size size) {
-  const double width = size.width;
-  return {size, width, width, width / 2, size.height / 2.0, {-0.2}};
-}
-
 Run undistortion(const Device& device, Size size) {
   return as_run(Undistort(device, {size, PixelFormat::mono8}, barrel_lens(size)));
 }
@@ -77,6 +72,11 @@ std::vector<Workload> workloads() {
       {"convert 16 to 8", of<Convert>(F::mono16, SampleType::u8), {}, true},
       {"convert 8 to f32", of<Convert>(F::mono8, SampleType::f32), {}, true},
   };
+}
+
+Calibration barrel_lens(Size size) {
+  const double width = size.width;
+  return {size, width, width, width / 2, size.height / 2.0, {-0.2}};
 }
 
 std::vector<float> distortion_map(Size size) {

@@ -8,6 +8,7 @@
 
 #include "cugrab/device.hpp"
 #include "cugrab/image_view.hpp"
+#include "cugrab/undistort.hpp"
 #include "modules.hpp"
 
 namespace cugrab::app::benchmarks {
@@ -38,6 +39,9 @@ struct Workload {
 };
 
 [[nodiscard]] std::vector<Workload> workloads();
+
+/// Returns the lens of the "undistort" workload.
+[[nodiscard]] Calibration barrel_lens(Size size);
 
 /// Returns the source position of each pixel of the "undistort" workload: all x coordinates, and
 /// then all y coordinates.
