@@ -1,6 +1,6 @@
 #include "cugrab/demosaic.hpp"
 
-#include "edge_directed.hpp"
+#include "adaptive_demosaic.hpp"
 #include "pixel/demosaic.hpp"
 #include "window_kernel.hpp"
 
@@ -22,14 +22,13 @@ Plan plan_demosaic(const ImageSpec& in, DemosaicMethod method) {
   }
   const auto red = static_cast<int>(traits(in.format).order.find('R'));
   const int maximum = max_sample(in.format);
-  return {{in.size, format_holding(Family::rgb, bit_depth(in.format))},
-          by_sample(in.format, [&](auto sample) {
+  const ImageSpec out{in.size, format_holding(Family::rgb, bit_depth(in.format))};
+  if (method == DemosaicMethod::best) {
+    const AdaptiveDemosaic tiler{maximum, red == 1 || red == 2 ? 1 : 0, red / 2};
+    return {out, with_halo(with_mapping(prepare_tiles(tiler), Affine{}), AdaptiveDemosaic::halo)};
+  }
+  return {out, by_sample(in.format, [&](auto sample) {
             using Sample = decltype(sample);
-            if (method == DemosaicMethod::best) {
-              using Tiler = EdgeDirected<Sample>;
-              const Prepared kernel = prepare_tiles(Tiler{maximum, red % 2, red / 2});
-              return with_halo(with_mapping(kernel, Affine{}), Tiler::halo);
-            }
             return method == DemosaicMethod::malvar
                        ? prepare_linear<Sample, Malvar>(maximum, red % 2, red / 2)
                        : prepare_linear<Sample, Bilinear>(maximum, red % 2, red / 2);

@@ -7,8 +7,8 @@ namespace cugrab {
 enum class DemosaicMethod {
   malvar,    ///< This is Malvar, He and Cutler's 5x5 filter.
   bilinear,  ///< This takes the mean of the nearest samples of each colour.
-  /// This finds green by Pekkucuksen and Altunbasak's edge-directed method, and the other colours
-  /// from colour differences.
+  /// This follows edges, and takes detail from another colour only as far as the two colours agree
+  /// nearby. It suits both fine grey detail and saturated colours.
   best,
 };
 
