@@ -221,10 +221,11 @@ void Description::add_feature(std::string_view type, const Head& head, std::stri
     nodes_ += formula(name, head.condition, register_of(head.selector));
     availability = element("pIsAvailable", name);
   }
-  const bool locks = head.settable == Settable::before_start;
+  std::string lock;
+  if (head.settable == Settable::before_start) lock = element("pIsLocked", "TLParamsLocked");
+  if (!head.automatic.empty()) lock = element("pIsLocked", register_of(head.automatic));
   nodes_ += node(type, head.name,
-                 element("ToolTip", head.tooltip) + availability +
-                     (locks ? element("pIsLocked", "TLParamsLocked") : "") + std::string(body));
+                 element("ToolTip", head.tooltip) + availability + lock + std::string(body));
 }
 
 void Description::add_setting(std::string_view type, const Head& head, std::string_view body) {

@@ -29,6 +29,7 @@ class Description {
     std::uint32_t selections = 1;
     /// It is a formula over the selector A that says when the feature is available.
     std::string_view condition{};
+    std::string_view automatic{};  ///< It names the automatic mode that locks the feature.
   };
 
   template <class Number>

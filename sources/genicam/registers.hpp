@@ -85,6 +85,14 @@ enum class Register : std::uint32_t {
   user_output,
   user_output_all = user_output + 3,
 
+  exposure_auto,
+  noise,
+  black_level,
+  vignetting,
+  colour_cast,
+  hot_pixels,
+  dead_pixels,
+
   count,
 };
 

@@ -2,16 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <cstring>
 #include <optional>
 #include <utility>
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/text.hpp"
+#include "exposure.hpp"
 #include "packing.hpp"
 #include "sensor.hpp"
-#include "shutter.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -22,6 +21,8 @@ enum class Scene {
   frame_id,    ///< Every sample is the frame's id modulo 256, which reveals a torn frame.
   none,        ///< The buffer is left as it is, to measure everything but the filling.
   id_pattern,  ///< Every sample depends on the frame's id and on its own place.
+  dark,        ///< The lens is capped.
+  flat,        ///< An evenly lit gray surface fills the picture.
 };
 
 constexpr int sensor_side = 16384;
@@ -50,18 +51,38 @@ void draw_id_pattern(std::uint64_t id, const ImageView& frame) {
   }
 }
 
-float brightness(const Registers& registers) {
-  return static_cast<float>(registers.real(Register::exposure_us) / normal_exposure_us *
-                            std::pow(10.0, registers.real(Register::gain_db) / 20));
+bool is_test_pattern(Scene scene) {
+  return scene == Scene::frame_id || scene == Scene::id_pattern || scene == Scene::none;
+}
+
+bool is_metered(const Registers& registers) {
+  return registers.get<ExposureAuto>(Register::exposure_auto) != ExposureAuto::off;
+}
+
+/// ExposureAuto goes this way too, so that the conveyor is not painted again for each exposure.
+bool goes_through_flaws(const Registers& registers) {
+  return SensorFlaws::any_in(registers) || is_metered(registers);
+}
+
+void draw_gray(float level, const ImageView& frame) {
+  const int depth = bit_depth(frame.format());
+  std::uint8_t* out = frame.row(0);
+  for (int i = frame.width() * channels(frame.format()); i > 0; --i) {
+    out = put_sample(level, depth, out);
+  }
+  for (int y = 1; y < frame.height(); ++y) {
+    std::memcpy(frame.row(y), frame.row(0), frame.row_bytes());
+  }
 }
 
 /// Shows `image`, repeated without end, through the window that the registers describe.
-void draw_image(const ImageView& image, const Registers& registers, const ImageView& frame) {
+void draw_image(const ImageView& image, const Registers& registers, float brightness,
+                const ImageView& frame) {
   const int left = registers.get<int>(Register::offset_x);
   const int top = registers.get<int>(Register::offset_y);
-  const bool as_it_is = image.format() == frame.format() && brightness(registers) == 1 &&
-                        left + frame.width() <= image.width();
-  const float scale = brightness(registers) / static_cast<float>(max_sample(image.format()));
+  const bool as_it_is =
+      image.format() == frame.format() && brightness == 1 && left + frame.width() <= image.width();
+  const float scale = brightness / static_cast<float>(max_sample(image.format()));
   const bool wide = sample_bytes(image.format()) > 1;
   const int samples = channels(image.format());
   const FormatTraits format = traits(frame.format());
@@ -93,9 +114,9 @@ void SceneRenderer::describe(Description& description) {
   description.add_text({"SimImages",
                         "An image file or a folder to show. Sets the scene, size and format.",
                         before_start});
-  description.add_choice(
-      {"Scene", "What the camera sees."}, Register::scene,
-      Description::numbered({"Conveyor", "Images", "FrameId", "None", "IdPattern"}));
+  description.add_choice({"Scene", "What the camera sees."}, Register::scene,
+                         Description::numbered({"Conveyor", "Images", "FrameId", "None",
+                                                "IdPattern", "Dark", "Flat"}));
 
   description.begin_category("ImageFormatControl");
   description.add_integer({"Width", "Of the image.", before_start}, Register::width,
@@ -114,6 +135,7 @@ void SceneRenderer::describe(Description& description) {
   description.add_switch(
       {"SimBigEndian", "Sends 16-bit words high byte first, and does not say so."},
       Register::big_endian);
+  SensorFlaws::describe(description);
 }
 
 void SceneRenderer::set_images(const std::string& text, Registers& registers) {
@@ -142,8 +164,20 @@ void SceneRenderer::set_images(const std::string& text, Registers& registers) {
 }
 
 void SceneRenderer::prepare(const Registers& registers) {
-  if (registers.get<Scene>(Register::scene) == Scene::conveyor) conveyor(registers);
-  if (registers.get<Scene>(Register::scene) == Scene::images) images();
+  const auto scene = registers.get<Scene>(Register::scene);
+  if (is_test_pattern(scene)) return;
+  const auto [size, format] = registers.image();
+  Conveyor::Settings settings{size, plain_format(format), brightness(registers)};
+  if (goes_through_flaws(registers)) {
+    flaws_.prepare(registers);
+    settings = {size, light(registers).format(), 1};
+  }
+  if (scene == Scene::conveyor) conveyor(settings);
+  if (scene == Scene::images) images();
+}
+
+std::optional<double> SceneRenderer::take_metered_level() {
+  return std::exchange(metered_level_, std::nullopt);
 }
 
 std::vector<std::string> SceneRenderer::take_warnings() { return std::exchange(warnings_, {}); }
@@ -163,17 +197,41 @@ void SceneRenderer::draw(const Registers& registers, FrameNumber number, const I
 
 void SceneRenderer::draw_unpacked(const Registers& registers, FrameNumber number,
                                   const ImageView& frame) {
+  const auto scene = registers.get<Scene>(Register::scene);
+  if (scene == Scene::id_pattern) return draw_id_pattern(number.id, frame);
+  if (scene == Scene::frame_id) return draw_frame_id(number.id, frame);
+  if (!goes_through_flaws(registers)) {
+    return draw_scene(registers, number, brightness(registers), frame);
+  }
+  const ImageView seen = light(registers);
+  draw_scene(registers, number, 1, seen);
+  flaws_.prepare(registers);
+  flaws_.read_out(registers, number.index, seen, frame);
+  if (is_metered(registers)) metered_level_ = meter(frame);
+}
+
+void SceneRenderer::draw_scene(const Registers& registers, FrameNumber number, float brightness,
+                               const ImageView& frame) {
+  constexpr float flat_level = 0.6F;
   switch (registers.get<Scene>(Register::scene)) {
-    case Scene::conveyor: return conveyor(registers).draw(number.index + 1, frame);
-    case Scene::images: return draw_image(images().load(number.index), registers, frame);
-    case Scene::id_pattern: return draw_id_pattern(number.id, frame);
-    default: return draw_frame_id(number.id, frame);
+    case Scene::conveyor:
+      return conveyor({frame.size(), frame.format(), brightness}).draw(number.index + 1, frame);
+    case Scene::images:
+      return draw_image(images().load(number.index), registers, brightness, frame);
+    case Scene::flat: return draw_gray(flat_level * brightness, frame);
+    default: return draw_gray(0, frame);
   }
 }
 
-const Conveyor& SceneRenderer::conveyor(const Registers& registers) {
+ImageView SceneRenderer::light(const Registers& registers) {
   const auto [size, format] = registers.image();
-  const Conveyor::Settings wanted{size, plain_format(format), brightness(registers)};
+  const FormatTraits plain = traits(plain_format(format));
+  const ImageSpec spec{size, format_holding(plain.family, 16, plain.order)};
+  light_.resize(dense_bytes(spec) / sizeof(std::uint16_t));
+  return {light_.data(), spec.size, spec.format};
+}
+
+const Conveyor& SceneRenderer::conveyor(const Conveyor::Settings& wanted) {
   if (!conveyor_ || !(conveyor_->settings() == wanted)) conveyor_.emplace(wanted);
   return *conveyor_;
 }

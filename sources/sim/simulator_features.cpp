@@ -15,8 +15,12 @@ void describe_exposure(Description& d) {
   d.begin_category("ExposureControl");
   d.add_real({"AcquisitionFrameRate", "Without a trigger, as far as the machine can."},
              Register::frame_rate, {60, 0.01, 1e6, "Hz"});
-  d.add_real({"ExposureTime", "Sets the brightness. Above 10 ms it also takes that long."},
-             Register::exposure_us, {normal_exposure_us, 1, 1e7, "us"});
+  Description::Head time{"ExposureTime",
+                         "Sets the brightness. Above 10 ms it also takes that long."};
+  time.automatic = "ExposureAuto";
+  d.add_real(time, Register::exposure_us, {normal_exposure_us, 1, 1e7, "us"});
+  d.add_choice({"ExposureAuto", "Sets ExposureTime for a mean of 40% of full scale."},
+               Register::exposure_auto, numbered({"Off", "Once", "Continuous"}));
   d.add_choice({"GainSelector", "Which gain."}, Register::gain_selector, numbered({"All"}),
                {"Gain"});
   d.add_real({"Gain", "Sets the brightness."}, Register::gain_db, {0, 0, 48, "dB"});
@@ -71,7 +75,7 @@ void describe_payload(Description& d) {
 
 void describe_mishaps(Description& d) {
   d.begin_category("SimulatedMishaps");
-  d.add_integer({"SimSeed", "Decides which frames and packets are lost."}, Register::seed,
+  d.add_integer({"SimSeed", "Decides the losses, the noise and the bad pixels."}, Register::seed,
                 {1, 0, largest});
   d.add_real({"SimFrameLoss", "The chance that a frame is never sent."}, Register::frame_loss,
              {0, 0, 1});

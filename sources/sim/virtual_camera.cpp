@@ -4,22 +4,12 @@
 #include <cstring>
 #include <utility>
 
+#include "chance.hpp"
+#include "exposure.hpp"
 #include "simulator_features.hpp"
 
 namespace cugrab::detail {
 namespace {
-
-/// Returns a pseudo-random number from 0 up to 1 that depends only on the arguments.
-double chance(std::initializer_list<std::uint64_t> keys) {
-  std::uint64_t state = 0;
-  for (const std::uint64_t key : keys) {  // These are the steps of SplitMix64.
-    state += key + 0x9E3779B97F4A7C15;
-    state = (state ^ state >> 30U) * 0xBF58476D1CE4E5B9;
-    state = (state ^ state >> 27U) * 0x94D049BB133111EB;
-    state ^= state >> 31U;
-  }
-  return static_cast<double>(state >> 11U) * 0x1p-53;
-}
 
 bool is_text(std::uint64_t address, std::size_t size) {
   return address == Registers::text_address && size == Registers::text_bytes;
@@ -250,8 +240,14 @@ void VirtualCamera::cancel(std::atomic<bool>& cancelled) {
 std::optional<PayloadReport> VirtualCamera::expose(const ScheduledFrame& frame,
                                                    const Flows& flows) noexcept {
   try {
-    const std::lock_guard lock(scene_mutex_);
+    std::unique_lock scene_lock(scene_mutex_);
     fill_payload(frame.plan, frame.registers, frame.number, scene_, flows);
+    const std::optional<double> level = scene_.take_metered_level();
+    scene_lock.unlock();
+    if (frame.registers.get<ExposureAuto>(Register::exposure_auto) != ExposureAuto::off) {
+      const std::lock_guard lock(mutex_);
+      adjust_exposure(registers_, frame.registers.real(Register::exposure_us), level);
+    }
     PayloadReport report = announce(frame.plan, frame.registers);
     report.id = frame.number.id;
     report.time = frame.camera_time;
