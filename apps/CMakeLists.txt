@@ -4,6 +4,7 @@ pkg_check_modules(Http REQUIRED IMPORTED_TARGET libmicrohttpd)
 # This library holds everything but the argument parser, so that tests can reach the parts.
 add_library(cugrab_commands STATIC
   src/bench.cpp
+  src/calibrate.cpp
   src/camera_run.cpp
   src/camera_setup.cpp
   src/console.cpp

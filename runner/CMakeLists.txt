@@ -1,5 +1,9 @@
 cugrab_library(runner
   src/boxes_json.cpp
+  src/calibrate/calibrate.cpp
+  src/calibrate/defect_search.cpp
+  src/calibrate/frame_average.cpp
+  src/calibrate/scene_checks.cpp
   src/file_sink.cpp
   src/matched_run.cpp
   src/output_name.cpp

@@ -49,14 +49,18 @@ void add_limits(CLI::App& command, GrabOptions& options) {
              [&](const std::string& text) { options.seconds = parse_amount("--seconds", text); });
 }
 
-void add_timing(CLI::App& command, GrabOptions& options) {
-  add_limits(command, options);
+void add_triggers(CLI::App& command, GrabOptions& options) {
   add_repeatable(command, "--trigger", "SOURCE", "Software, an input such as Line1, or Off",
                  options.cameras.triggers);
   add_parsed(command, "--trigger-rate", "HZ", "How often the software trigger fires (default 10)",
              [&](const std::string& text) {
                options.trigger_rate_hz = std::max(1e-6, parse_amount("--trigger-rate", text));
              });
+}
+
+void add_timing(CLI::App& command, GrabOptions& options) {
+  add_limits(command, options);
+  add_triggers(command, options);
   CLI::Option* match = add_parsed(
       command, "--match", "BY", "Process only sets with a frame from each camera: time or count",
       [&](const std::string& text) {
@@ -73,6 +77,13 @@ void add_timing(CLI::App& command, GrabOptions& options) {
       .add_flag("--synchronized-clocks", options.matching.synchronized_clocks,
                 "The cameras share a clock, as with PTP")
       ->needs(match);
+}
+
+void add_format_corrections(CLI::App& command, GrabOptions& options) {
+  add_repeatable(command, "--as", "FORMAT",
+                 "Read the frames as this format, such as another Bayer phase", options.labels);
+  add_repeatable(command, "--byte-order", "ORDER", "Of 16-bit samples: little (default) or big",
+                 options.byte_orders);
 }
 
 void add_transport(CLI::App& command, AcquisitionOptions& options) {
@@ -208,10 +219,7 @@ void add_decisions(CLI::App& command, GrabOptions& options) {
 void add_run(CLI::App& command, GrabOptions& options) {
   add_cameras(command, options.cameras);
   add_timing(command, options);
-  add_repeatable(command, "--as", "FORMAT",
-                 "Read the frames as this format, such as another Bayer phase", options.labels);
-  add_repeatable(command, "--byte-order", "ORDER", "Of 16-bit samples: little (default) or big",
-                 options.byte_orders);
+  add_format_corrections(command, options);
   add_pipeline(command, options);
   add_repeatable(
       command, "-o,--output", "[NAME=]FILE",
@@ -293,6 +301,39 @@ CLI::App* add_track(CLI::App& app, TrackOptions& options) {
              [&](Text text) { options.output = text; });
   add_resources(command, options.run);
   command.footer("Example: cugrab track -c file:run1 --beads auto --draw beads.png -o trace.csv");
+  return &command;
+}
+
+CLI::App* add_calibrate(CLI::App& app, CalibrateCommandOptions& options) {
+  using Text = const std::string&;
+  CLI::App& command =
+      *app.add_subcommand("calibrate", "Make a dark, a flat or a map of defective pixels");
+  add_parsed(command, "kind", "KIND",
+             "dark, with the lens capped; flat, of an evenly lit surface; or defects, of either",
+             [&](Text text) {
+               options.kind =
+                   parse_choice<CalibrationKind>("calibrate", text, {"dark", "flat", "defects"});
+             })
+      ->required();
+  add_cameras(command, options.run.cameras);
+  add_parsed(command, "-n,--frames", "N", "Average N frames (default 32); a file plays only once",
+             [&](Text text) { options.run.frames = parse_count("--frames", text); });
+  command
+      .add_option("-o,--output", options.output,
+                  "A .tif, .png, .npy, .pgm or .ppm file, for the stage flatfield or defects")
+      ->type_name("FILE")
+      ->required();
+  command.add_flag("--one-row", options.one_row, "Average the rows too, for a line-scan camera");
+  add_parsed(command, "--timeout", "S", "Fail after S seconds without a frame",
+             [&](Text text) { options.timeout_s = parse_amount("--timeout", text); });
+  add_triggers(command, options.run);
+  add_format_corrections(command, options.run);
+  add_repeatable(command, "--device", "NAME",
+                 "Whose buffers take the frames: cpu (default), auto, cuda or cuda:N",
+                 options.run.devices);
+  add_transport(command, options.run.acquisition);
+  add_json(command, options.run.json);
+  command.footer("Example: cugrab calibrate flat -c sim --set Scene=Flat -o flat.tif");
   return &command;
 }
 

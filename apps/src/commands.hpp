@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cugrab/bead_tracker.hpp"
+#include "cugrab/calibrate.hpp"
 #include "cugrab/frame_matcher.hpp"
 #include "cugrab/pipeline.hpp"
 
@@ -79,6 +80,14 @@ struct TrackOptions {
   std::optional<std::string> output;
 };
 
+struct CalibrateCommandOptions {
+  GrabOptions run;
+  CalibrationKind kind = CalibrationKind::dark;
+  std::string output;
+  bool one_row = false;
+  std::optional<double> timeout_s;
+};
+
 struct FeaturesOptions {
   CameraOptions cameras;
   std::vector<std::string> requests;
@@ -106,6 +115,7 @@ struct BenchOptions {
 
 Exit grab(const GrabOptions& options);
 Exit track(const TrackOptions& options);
+Exit make_calibration(const CalibrateCommandOptions& options);
 Exit features(const FeaturesOptions& options);
 Exit list(const ListOptions& options);
 Exit doctor(const DoctorOptions& options);

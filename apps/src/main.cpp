@@ -24,6 +24,8 @@ Exit run(int argc, char** argv) {
   const CLI::App* view_command = add_view(app, view_options);
   TrackOptions track_options;
   const CLI::App* track_command = add_track(app, track_options);
+  CalibrateCommandOptions calibrate_options;
+  const CLI::App* calibrate_command = add_calibrate(app, calibrate_options);
   ListOptions list_options;
   const CLI::App* list_command = add_list(app, list_options);
   FeaturesOptions features_options;
@@ -48,14 +50,15 @@ Exit run(int argc, char** argv) {
   if (*grab_command) return grab(grab_options);
   if (*view_command) return grab(view_options);
   if (*track_command) return track(track_options);
+  if (*calibrate_command) return make_calibration(calibrate_options);
   if (*list_command) return list(list_options);
   if (*features_command) return features(features_options);
   if (*doctor_command) return doctor(doctor_options);
   if (*bench_command) return bench(bench_options);
   if (!*reset_command) {
     throw InputError(
-        "name a command: grab, view, track, list, features, reset, doctor or bench. See 'cugrab "
-        "--help'.");
+        "name a command: grab, view, track, calibrate, list, features, reset, doctor or bench. "
+        "See 'cugrab --help'.");
   }
   reset_camera(camera_to_reset);
   note("The camera is restarting.\n");

@@ -7,6 +7,7 @@
 #include "cugrab/bead_tracker.hpp"
 #include "cugrab/boxes.hpp"
 #include "cugrab/buffer.hpp"
+#include "cugrab/calibrate.hpp"
 #include "cugrab/camera.hpp"
 #include "cugrab/detail/all_operations.hpp"
 #include "cugrab/device.hpp"

@@ -25,6 +25,7 @@ namespace nb = nanobind;
 
 void bind_array(nb::module_& module);
 void bind_beads(nb::module_& module);
+void bind_calibrate(nb::module_& module);
 void bind_camera(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);

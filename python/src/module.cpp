@@ -96,6 +96,7 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_camera(module);
   bind_beads(module);
+  bind_calibrate(module);
   bind_pipeline(module);
   bind_recorders(module);
   bind_stages(module);
