@@ -78,7 +78,8 @@ def test_calibrations_remove_vignetting_and_bad_pixels(format: str, full: int, f
             np.abs(image - perfect * image.mean() / perfect.mean())[compared].max() / full
             for image in (raw, picture(camera, corrections))
         ]
-        assert errors[0] > 0.05 and errors[1] < 0.012, scene
+        assert errors[0] > 0.05, scene
+        assert errors[1] < 0.012, scene
 
 
 @pytest.mark.parametrize("file", ["a.tif", "a.TIFF", "a.PNG", "a.npy", "100%d.pgm"])
@@ -116,7 +117,8 @@ def test_the_cameras_options_apply() -> None:
     mean, report = calibrate(
         "flat", *swapped, *options, "--trigger", "Software", "--trigger-rate", 100
     )
-    assert np.all(mean == 2457) and (report["format"], report["frames"]) == ("BayerBG12", 3)
+    assert np.all(mean == 2457)
+    assert (report["format"], report["frames"]) == ("BayerBG12", 3)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,8 @@ def test_the_cameras_options_apply() -> None:
 )
 def test_a_doubtful_scene_gets_a_warning(kind: str, features: dict[str, Any], warning: str) -> None:
     warnings = calibrate(kind, *simulator(**features), "-n", 2)[1]["warnings"]
-    assert len(warnings) == 1 and warning in warnings[0]
+    assert len(warnings) == 1
+    assert warning in warnings[0]
 
 
 @pytest.mark.parametrize("format", ["Mono12", "BayerRG12", "RGB12"])
@@ -174,7 +177,8 @@ def test_exactly_the_defects_are_found(format: str, light: int, black: int, coun
 def test_a_small_frame_has_no_false_defects(size: tuple[int, int]) -> None:
     camera = simulator(Scene="Flat", PixelFormat="BayerRG8", Width=size[0], Height=size[1])
     found = calibrate("defects", *camera, "--set=SimColourCast=0.5", "-n", 1)[0]
-    assert found.shape == size[::-1] and not found.any()
+    assert found.shape == size[::-1]
+    assert not found.any()
 
 
 @pytest.mark.parametrize(
@@ -199,7 +203,8 @@ def test_a_small_frame_has_no_false_defects(size: tuple[int, int]) -> None:
 def test_bad_input_is_refused_before_any_frame(words: str, reason: str) -> None:
     Path("old.tif").write_text("old")
     assert reason in refusal("calibrate", *simulator(), "--trigger", "Line0", *words.split())
-    assert os.listdir() == ["old.tif"] and Path("old.tif").read_text() == "old"
+    assert os.listdir() == ["old.tif"]
+    assert Path("old.tif").read_text() == "old"
 
 
 def test_frames_that_cannot_be_averaged_are_refused() -> None:
@@ -222,7 +227,8 @@ def test_frames_that_cannot_be_averaged_are_refused() -> None:
 def test_a_failure_keeps_the_old_file(failure: str) -> None:
     Path("old.tif").write_text("old")
     cugrab_command("calibrate", "dark", *simulator(), *failure.split(), "-o", "old.tif", status=1)
-    assert os.listdir() == ["old.tif"] and Path("old.tif").read_text() == "old"
+    assert os.listdir() == ["old.tif"]
+    assert Path("old.tif").read_text() == "old"
 
 
 @pytest.mark.parametrize("has_frames", [False, True])
@@ -233,13 +239,16 @@ def test_an_interrupt_saves_the_frames_so_far(has_frames: bool) -> None:
     options = [] if has_frames else ["--trigger", "Line0"]
     command = ["cugrab", "calibrate", "flat", *camera, *options, "-o", "old.tif"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr and "will be replaced" in process.stderr.readline()
+        assert process.stderr
+        assert "will be replaced" in process.stderr.readline()
         if has_frames:
             assert "warning" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         messages = process.stderr.read()
     if has_frames:
-        assert process.returncode == 0 and "only 3 of 32" in messages
+        assert process.returncode == 0
+        assert "only 3 of 32" in messages
         assert np.all(cugrab.read_image("old.tif", device="cpu").numpy() == 153)
     else:
-        assert process.returncode == 1 and Path("old.tif").read_text() == "old"
+        assert process.returncode == 1
+        assert Path("old.tif").read_text() == "old"

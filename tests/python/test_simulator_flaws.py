@@ -77,7 +77,8 @@ def test_noise_has_its_deviation_and_repeats_with_its_seed() -> None:
 def test_bad_pixels_are_as_many_as_asked_for_and_stay_in_place() -> None:
     bad = {"SimHotPixels": 300, "SimDeadPixels": 200}
     dark, flat = take(2, Scene="Dark", **bad), take(Scene="Flat", **bad)[0]
-    assert np.array_equal(dark[0], dark[1]) and np.array_equal(dark[0] > 0, flat > 153)
+    assert np.array_equal(dark[0], dark[1])
+    assert np.array_equal(dark[0] > 0, flat > 153)
     assert ((flat > 153).sum(), (flat == 0).sum()) == (300, 200)
     assert not np.array_equal(dark[0], take(Scene="Dark", SimSeed=2, **bad)[0])
     assert np.all(take(Scene="Dark", Width=3, Height=1, **bad) > 0)

@@ -26,7 +26,7 @@ def of_each_line(camera: cugrab.Camera, feature: str) -> list[object]:
 def test_a_line_keeps_its_direction(camera: cugrab.Camera) -> None:
     assert of_each_line(camera, "LineMode") == ["Input", "Output", "Output"]
     camera.features.update(LineSelector="Line1", LineMode="Output")
-    with pytest.raises(cugrab.InputError, match="LineMode.*Output"):
+    with pytest.raises(cugrab.InputError, match=r"LineMode.*Output"):
         camera.features["LineMode"] = "Input"
     with pytest.raises(cugrab.InputError, match="LineSource is not available"):
         camera.features.update(LineSelector="Line0", LineSource="UserOutput0")
