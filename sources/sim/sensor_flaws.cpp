@@ -22,10 +22,11 @@ float bell_shaped(std::uint64_t bits) {
 std::array<float, 6> responses_in_row(const FormatTraits& format, int y, float cast) {
   std::array<float, 6> responses{};
   for (int i = 0; i < 6; ++i) {
-    const char colour = format.family == Family::bayer ? format.colour_at(i, y)
-                        : format.family == Family::rgb ? format.order[i % 3]
-                                                       : 'G';
-    responses[i] = 1 + (colour == 'R' ? cast : colour == 'B' ? -cast : 0);
+    char colour = 'G';
+    if (format.family == Family::bayer) colour = format.colour_at(i, y);
+    if (format.family == Family::rgb) colour = format.order[i % 3];
+    const float change = colour == 'R' ? cast : -cast;
+    responses[i] = colour == 'G' ? 1 : 1 + change;
   }
   return responses;
 }
