@@ -74,13 +74,19 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text) {}
+  /// Without `names`, the variables are the sample and its position.
+  Parser(std::string_view text, const std::vector<std::string>* names)
+      : text_(text), names_(names) {}
 
-  Program parse() {
+  Expression parse() {
+    if (text_.size() > max_text_bytes) {
+      throw InputError(fmt::format("the expression is longer than {} characters.", max_text_bytes));
+    }
     choice();
+    if (take("=")) fail("has =", "Write == to compare.", 1);
     if (take("^")) fail("has ^", "Write a power as pow(a, b).", 1);
     if (!rest().empty()) fail(surprise(), "An operator or the end belongs there.");
-    return program_;
+    return expression_;
   }
 
  private:
@@ -98,11 +104,16 @@ class Parser {
 
   void binary(int lowest) {
     unary();
-    while (true) {
+    for (int previous = 0;;) {
       const auto* found = std::find_if(operators.begin(), operators.end(), [&](const Operator& op) {
         return starts_with(rest(), op.symbol);
       });
       if (found == operators.end() || found->precedence < lowest) return;
+      const bool compares = found->code >= Code::less && found->code <= Code::not_equal;
+      if (names_ != nullptr && compares && found->precedence == previous) {
+        fail("chains two comparisons", "Join them with &&, as in 1 < a && a < 3.");
+      }
+      previous = found->precedence;
       at_ += found->symbol.size();
       binary(found->precedence + 1);
       emit(found->code);
@@ -123,10 +134,31 @@ class Parser {
       choice();
       return expect(")");
     }
+    if (names_ != nullptr && take_variable()) return;
     const char first = rest().empty() ? '\0' : rest().front();
     if (is_digit(first) || first == '.') return number();
     if (is_letter(first)) return word();
     fail(surprise(), "A number, a name or ( belongs there.");
+  }
+
+  /// Takes the longest of the given names that stands here as a whole word.
+  bool take_variable() {
+    const std::string_view ahead = rest();
+    std::size_t length = 0;
+    std::size_t index = 0;
+    for (std::size_t i = 0; i < names_->size(); ++i) {
+      const std::string& name = (*names_)[i];
+      if (name.size() <= length || !starts_with(ahead, name)) continue;
+      const char next = ahead.size() > name.size() ? ahead[name.size()] : ' ';
+      if (is_letter(next) || is_digit(next) || next == '.') continue;
+      length = name.size();
+      index = i;
+    }
+    if (length == 0) return false;
+    at_ += length;
+    expression_.variables.push_back(index);
+    emit(Code::v);
+    return true;
   }
 
   void number() {
@@ -135,8 +167,10 @@ class Parser {
     if (!value || *value > std::numeric_limits<float>::max()) {
       fail(fmt::format("has '{}'", abridged(typed)), "That is no number.", typed.size());
     }
-    if (numbers_ == Program::max_numbers) too_much("numbers", Program::max_numbers);
-    program_.numbers[numbers_++] = static_cast<float>(*value);
+    if (expression_.numbers.size() == Program::max_numbers) {
+      too_much("numbers", Program::max_numbers);
+    }
+    expression_.numbers.push_back(*value);
     emit(Code::number);
   }
 
@@ -145,14 +179,18 @@ class Parser {
     const std::size_t end = at_;
     const bool is_call = take("(");
     std::vector<std::string> names;
+    const bool is_given_name = names_ != nullptr && !is_call;
+    if (is_given_name) names = *names_;
     for (const Word& known : words) {
-      if ((operands(known.code) > 0) != is_call) continue;
+      if (is_given_name || (operands(known.code) > 0) != is_call) continue;
       if (known.name == name) return is_call ? call(known) : emit(known.code);
       names.emplace_back(known.name);
     }
     at_ = end;
     fail(fmt::format("has an unknown {} '{}'", is_call ? "function" : "name", abridged(name)),
-         advice(name, names), name.size());
+         names.empty() ? "The pipeline measures nothing. Add stats, blobs or detect to it."
+                       : advice(name, names),
+         name.size());
   }
 
   void call(const Word& function) {
@@ -166,7 +204,8 @@ class Parser {
     emit(function.code);
   }
 
-  /// Reads letters and digits. In a number it also reads the point and the exponent's sign.
+  /// Reads letters and digits. It also reads the point in a number or a given name, and the sign
+  /// of a number's exponent.
   std::string_view token(bool is_number) {
     const std::size_t begin = at_;
     const bool is_decimal = is_number && !equal_ignoring_case(rest().substr(0, 2), "0x");
@@ -174,7 +213,8 @@ class Parser {
       const char c = text_[at_];
       const bool signs_exponent = is_decimal && (c == '-' || c == '+') &&
                                   equal_ignoring_case(text_.substr(at_ - 1, 1), "e");
-      if (!is_letter(c) && !is_digit(c) && !signs_exponent && (c != '.' || !is_number)) break;
+      const bool is_point = c == '.' && (is_number || names_ != nullptr);
+      if (!is_letter(c) && !is_digit(c) && !signs_exponent && !is_point) break;
     }
     return text_.substr(begin, at_ - begin);
   }
@@ -199,10 +239,12 @@ class Parser {
   }
 
   void emit(Code code) {
-    if (program_.length == Program::max_steps) too_much("values and operators", Program::max_steps);
+    if (expression_.steps.size() == Program::max_steps) {
+      too_much("values and operators", Program::max_steps);
+    }
     depth_ += 1 - operands(code);
     if (depth_ > Program::max_depth) too_much("values waiting at once", Program::max_depth);
-    program_.steps[program_.length++] = code;
+    expression_.steps.push_back(code);
   }
 
   std::string surprise() {
@@ -214,15 +256,15 @@ class Parser {
         fmt::format("the expression {} at character {}. {}", what, at_ - back + 1, fix));
   }
 
-  [[noreturn]] static void too_much(std::string_view what, int limit) {
-    throw InputError(
-        fmt::format("the expression has more than {} {}. Split it over two stages.", limit, what));
+  [[noreturn]] void too_much(std::string_view what, int limit) const {
+    throw InputError(fmt::format("the expression has more than {} {}. {}", limit, what,
+                                 names_ != nullptr ? "Shorten it." : "Split it over two stages."));
   }
 
   std::string_view text_;
+  const std::vector<std::string>* names_;
   std::size_t at_ = 0;
-  Program program_{};
-  int numbers_ = 0;
+  Expression expression_;
   int depth_ = 0;
   int nesting_ = 0;
 };
@@ -230,10 +272,17 @@ class Parser {
 }  // namespace
 
 Program parse_expression(std::string_view text) {
-  if (text.size() > max_text_bytes) {
-    throw InputError(fmt::format("the expression is longer than {} characters.", max_text_bytes));
-  }
-  return Parser(text).parse();
+  const Expression expression = Parser(text, nullptr).parse();
+  Program program{};
+  std::transform(expression.numbers.begin(), expression.numbers.end(), program.numbers,
+                 [](double number) { return static_cast<float>(number); });
+  std::copy(expression.steps.begin(), expression.steps.end(), program.steps);
+  program.length = static_cast<int>(expression.steps.size());
+  return program;
+}
+
+Expression parse_condition(std::string_view text, const std::vector<std::string>& names) {
+  return Parser(text, &names).parse();
 }
 
 }  // namespace cugrab::detail

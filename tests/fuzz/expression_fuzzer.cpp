@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <vector>
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/expression_parser.hpp"
@@ -9,6 +10,13 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chooses the name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cugrab::detail;
+  try {
+    const Expression condition =
+        parse_condition({reinterpret_cast<const char*>(data), size}, {"a.b", "1-a.b"});
+    const std::vector<double> values(condition.variables.size(), 7);
+    static_cast<void>(evaluate(condition, values.data()));
+  } catch (const cugrab::InputError&) {  // NOLINT(bugprone-empty-catch): it may still suit map.
+  }
   Program program{};
   try {
     program = parse_expression({reinterpret_cast<const char*>(data), size});
