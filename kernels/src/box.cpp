@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "cugrab/blobs.hpp"
 #include "cugrab/error.hpp"
 
 namespace cugrab {
@@ -17,6 +18,10 @@ float area(const Box& box) {
 }
 
 bool is_empty(const Box& box) { return !std::isfinite(area(box)) || area(box) == 0; }
+
+int outline_thickness(const ImageView& picture) {
+  return std::max(2, std::max(picture.width(), picture.height()) / 400);
+}
 
 }  // namespace
 
@@ -34,7 +39,7 @@ void draw_boxes(const ImageView& picture, const std::vector<Box>& boxes) {
   using Colour = std::array<std::uint8_t, 3>;
   constexpr std::array<Colour, 6> colours{
       {{0, 255, 0}, {255, 64, 64}, {0, 160, 255}, {255, 224, 0}, {255, 0, 255}, {0, 255, 255}}};
-  const int thickness = std::max(2, std::max(picture.width(), picture.height()) / 400);
+  const int thickness = outline_thickness(picture);
   const auto within = [](float place, int size) {
     return static_cast<int>(std::lround(std::clamp(place, 0.0F, static_cast<float>(size))));
   };
@@ -54,6 +59,15 @@ void draw_boxes(const ImageView& picture, const std::vector<Box>& boxes) {
       paint(std::max(right - thickness, left), right);
     }
   }
+}
+
+void draw_blobs(const ImageView& picture, const std::vector<Blob>& blobs) {
+  const auto margin = static_cast<float>(outline_thickness(picture));
+  std::vector<Box> boxes(blobs.size());
+  std::transform(blobs.begin(), blobs.end(), boxes.begin(), [&](const Blob& blob) {
+    return Box{blob.x1 - margin, blob.y1 - margin, blob.x2 + margin, blob.y2 + margin};
+  });
+  draw_boxes(picture, boxes);
 }
 
 }  // namespace cugrab

@@ -6,6 +6,8 @@
 
 namespace cugrab {
 
+struct Blob;
+
 /// A detected object. Coordinates are in pixels from the picture's top left corner, so a box around
 /// the whole picture is 0, 0, width, height.
 struct Box {
@@ -22,5 +24,9 @@ struct Box {
 
 /// Draws the boxes' outlines on an RGB8 view from `host()`, in a different colour for each class.
 void draw_boxes(const ImageView& picture, const std::vector<Box>& boxes);
+
+/// Draws an outline around each blob's bounding box, on an RGB8 view from `host()`. The outline
+/// lies outside the box, so that it does not hide a small blob.
+void draw_blobs(const ImageView& picture, const std::vector<Blob>& blobs);
 
 }  // namespace cugrab
