@@ -11,6 +11,7 @@ _cugrab() {
     --queue) words='ordered latest' ;;
     --match) words='time count' ;;
     --trigger) words='Software Line1 Off' ;;
+    --signal) words='UserOutput0 UserOutput1 UserOutput2 UserOutput3' ;;
     --receiver) words='auto direct aravis' ;;
     --usb-mode) words='auto sync async' ;;
     --byte-order) words='little big' ;;

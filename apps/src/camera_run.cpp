@@ -26,6 +26,8 @@ RunnerOptions runner_options(const GrabOptions& options, std::size_t index) {
   for (const std::string& order : own(options.byte_orders)) {
     result.big_endian = parse_choice<bool>("--byte-order", order, {"little", "big"});
   }
+  result.save_if = options.save_if;
+  result.signals = own(options.signals);
   result.recording = recording_options(options, index);
   return result;
 }

@@ -9,6 +9,7 @@
 #include "camera_run.hpp"
 #include "camera_setup.hpp"
 #include "console.hpp"
+#include "cugrab/condition.hpp"
 #include "cugrab/internal/first_failure.hpp"
 #include "cugrab/internal/graph_files.hpp"
 #include "cugrab/internal/runner_state.hpp"
@@ -29,6 +30,7 @@ class GrabCommand {
  public:
   explicit GrabCommand(const GrabOptions& options) : options_(options), files_(options) {
     const Graph graph(options.pipeline);
+    check_condition(graph);
     if (options.view) listener_.emplace(options.view->address, options.view->port);
     for (std::size_t i = 0; i < camera_count(options.cameras); ++i) {
       cameras_.emplace_back(options, graph, i);
@@ -79,6 +81,16 @@ class GrabCommand {
   }
 
  private:
+  void check_condition(const Graph& graph) const {
+    if (!options_.save_if) return;
+    try {
+      static_cast<void>(Condition(*options_.save_if, graph));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("--save-if: {}", error.what()));
+    }
+    if (options_.record.folder) complain("warning: --record keeps every frame, despite --save-if.");
+  }
+
   void check_files(const Graph& graph) {
     for (const std::string& path : detail::files_read_by(graph)) files_.add_input(path);
     for (const CameraRun& camera : cameras_) {

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "console.hpp"
-#include "cugrab/internal/boxes_json.hpp"
+#include "cugrab/internal/result_json.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -31,6 +31,7 @@ std::string losses(const CameraReport& camera) {
   add(camera.unmatched, "unmatched");
   add(camera.unsaved, "unsaved");
   add(camera.recording.unrecorded, "unrecorded");
+  add(camera.unsignalled, "unsignalled");
   add(camera.frames.reconnects, camera.frames.reconnects == 1 ? "reconnect" : "reconnects");
   return text;
 }
@@ -41,6 +42,12 @@ std::string packet_line(const PacketCounts& packets) {
   return fmt::format(
       "Packets  {} received, {} resent, {} missing, {} dropped by the socket, {} rejected\n",
       packets.received, packets.resent, packets.missing, packets.overflowed, packets.rejected);
+}
+
+std::string channel_means(const ImageStats& stats) {
+  if (!stats.channels) return {};
+  const auto& [red, green, blue] = *stats.channels;
+  return fmt::format(" (red {:.2f}, green {:.2f}, blue {:.2f})", red, green, blue);
 }
 
 std::string summary(const CameraReport& camera, double seconds) {
@@ -59,13 +66,22 @@ std::string summary(const CameraReport& camera, double seconds) {
                         duration_text(camera.latency.max_us()));
   }
   for (const auto& [name, stats] : camera.last.stats) {
-    text += fmt::format("Stats    {}{} to {}, mean {:.2f}, sharpness {:.1f}, in the last frame\n",
+    text += fmt::format("Stats    {}{} to {}, mean {:.2f}{}, sharpness {:.1f}, in the last frame\n",
                         name == "stats" ? "" : name + ": ", stats.minimum, stats.maximum,
-                        stats.mean, stats.sharpness);
+                        stats.mean, channel_means(stats), stats.sharpness);
   }
   for (const auto& [name, boxes] : camera.last.boxes) {
     text += fmt::format("Boxes    {}{} in the last frame\n", name == "boxes" ? "" : name + ": ",
                         boxes.size());
+  }
+  for (const auto& [name, list] : camera.last.blobs) {
+    text += fmt::format(
+        "Blobs    {}{} in the last frame{}\n", name == "blobs" ? "" : name + ": ", list.count,
+        list.overflow ? fmt::format(", which is past the limit of {}", list.blobs.size()) : "");
+  }
+  if (camera.selected) {
+    text += fmt::format("Selected {} of {} frame{}\n", *camera.selected, camera.processed,
+                        camera.processed == 1 ? "" : "s");
   }
   for (const StepInfo& step : camera.steps) {
     if (!step.time) continue;
@@ -104,14 +120,6 @@ Json step_json(const StepInfo& step) {
 
 }  // namespace
 
-Json as_json(const ImageStats& stats) {
-  return {{"minimum", stats.minimum},
-          {"maximum", stats.maximum},
-          {"mean", stats.mean},
-          {"sharpness", stats.sharpness},
-          {"histogram", stats.histogram}};
-}
-
 Json as_json(const CameraReport& camera) {
   Json result{
       {"id", camera.id},
@@ -147,11 +155,19 @@ Json as_json(const CameraReport& camera) {
                          {"rejected", packets.rejected}, {"unused", packets.unused}};
   }
   for (const auto& [name, stats] : camera.last.stats) {
-    if (!result.contains("stats")) result["stats"] = as_json(stats);
-    result["stats_by_name"][name] = as_json(stats);
+    if (!result.contains("stats")) result["stats"] = detail::stats_json(stats);
+    result["stats_by_name"][name] = detail::stats_json(stats);
   }
   if (!camera.last.boxes.empty())
     result["boxes"] = detail::boxes_json(camera.last.boxes.front().second);
+  for (const auto& [name, list] : camera.last.blobs) {
+    if (!result.contains("blobs")) result.update(detail::blob_list_json(list));
+    result["blobs_by_name"][name] = detail::blob_list_json(list);
+  }
+  if (camera.selected) {
+    result["selected"] = *camera.selected;
+    result["unsignalled"] = camera.unsignalled;
+  }
   if (camera.provider) result["provider"] = std::string(to_string(*camera.provider));
   for (const StepInfo& step : camera.steps) result["steps"].push_back(step_json(step));
   return result;
@@ -175,6 +191,7 @@ CameraReport GrabReport::total() const {
     all.uncounted_gaps += camera.uncounted_gaps;
     all.unmatched += camera.unmatched;
     all.unsaved += camera.unsaved;
+    all.unsignalled += camera.unsignalled;
     all.recording.unrecorded += camera.recording.unrecorded;
     all.latency.add(camera.latency);
   }
@@ -184,7 +201,7 @@ CameraReport GrabReport::total() const {
 bool GrabReport::misses_frames() const {
   const CameraReport all = total();
   return all.frames.lost + all.frames.incomplete + all.unsaved + all.recording.unrecorded +
-             all.uncounted_gaps >
+             all.uncounted_gaps + all.unsignalled >
          0;
 }
 

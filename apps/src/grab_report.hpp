@@ -24,10 +24,11 @@ struct CameraDescription {
   DeviceInfo device{};
 };
 
-/// Holds the last frame's statistics and boxes, each with the name of its output.
+/// Holds the last frame's statistics, boxes and blobs, each with the name of its output.
 struct LastValues {
   std::vector<std::pair<std::string, ImageStats>> stats{};
   std::vector<std::pair<std::string, std::vector<Box>>> boxes{};
+  std::vector<std::pair<std::string, BlobList>> blobs{};
 };
 
 /// Adds to a runner's report what only the command shows.
@@ -57,7 +58,6 @@ struct GrabReport {
 
 [[nodiscard]] std::string status_line(const GrabReport& report);
 [[nodiscard]] std::string summary(const GrabReport& report);
-[[nodiscard]] nlohmann::ordered_json as_json(const ImageStats& stats);
 [[nodiscard]] nlohmann::ordered_json as_json(const CameraReport& camera);
 [[nodiscard]] nlohmann::ordered_json as_json(const GrabReport& report);
 

@@ -9,13 +9,14 @@
 
 namespace cugrab::app {
 
-/// A sink that keeps the last frame's statistics and boxes for the summary.
+/// A sink that keeps the last frame's statistics, boxes and blobs for the summary.
 class LastResults final : public ResultSink {
  public:
   [[nodiscard]] static bool is_needed(const Graph& graph) {
     const std::vector<Graph::Output> outputs = graph.outputs();
     return std::any_of(outputs.begin(), outputs.end(), [](const Graph::Output& output) {
-      return output.kind == OutputKind::stats || output.kind == OutputKind::boxes;
+      return output.kind == OutputKind::stats || output.kind == OutputKind::boxes ||
+             output.kind == OutputKind::arrays;
     });
   }
 
@@ -31,6 +32,7 @@ class LastResults final : public ResultSink {
       const std::string& name = output.name;
       if (output.kind == OutputKind::stats) values_.stats.emplace_back(name, last_->stats(name));
       if (output.kind == OutputKind::boxes) values_.boxes.emplace_back(name, last_->boxes(name));
+      if (output.kind == OutputKind::arrays) values_.blobs.emplace_back(name, last_->blobs(name));
     }
   }
 

@@ -7,32 +7,34 @@
 #include <utility>
 
 #include "camera_setup.hpp"
+#include "cugrab/internal/table_writer.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab::app {
 namespace {
 
-/// Splits "NAME=FILE". With one output to choose from, any other text is a file's name.
+/// Splits "NAME=FILE". With one output to choose from, any other text is a file's name. A table
+/// that names no output gets an empty name, which stands for all measurements.
 std::pair<std::string, std::string> output_and_file(const std::string& text, const Graph& graph) {
   const std::size_t equals = text.find('=');
   const std::string name = equals == std::string::npos ? "" : text.substr(0, equals);
+  std::vector<std::string> all_names;
   std::vector<std::string> names;
   for (const Graph::Output& output : graph.outputs()) {
-    if (output.kind != OutputKind::stats) {
-      if (output.name == name) return {name, text.substr(equals + 1)};
-      names.push_back(output.name);
-    } else if (output.name == name) {
-      throw InputError(
-          fmt::format("'{}' is statistics, which go to the summary and to --json.", name));
-    }
+    if (output.name == name) return {name, text.substr(equals + 1)};
+    all_names.push_back(output.name);
+    if (output.kind != OutputKind::stats) names.push_back(output.name);
   }
+  const bool is_table = detail::is_table(detail::OutputName(text), {}, graph);
+  const bool may_be_misspelt = !name.empty() && name.find('/') == std::string::npos;
+  if (is_table && (names.size() <= 1 || !may_be_misspelt)) return {"", text};
   if (names.size() == 1) return {names.front(), text};
   if (names.empty()) {
-    throw InputError("the pipeline makes only statistics, so -o has nothing to save.");
+    throw InputError("the pipeline makes only statistics. Write them to a .jsonl or .csv file.");
   }
   throw InputError(
       fmt::format("'-o {}' names none of the pipeline's outputs, as -o NAME=FILE does. {}", text,
-                  detail::advice(name, names)));
+                  detail::advice(name, is_table ? all_names : names)));
 }
 
 std::string name_for_camera(std::string_view text, std::size_t camera, std::size_t cameras) {
@@ -50,14 +52,14 @@ std::string name_for_camera(std::string_view text, std::size_t camera, std::size
   return name.insert(name.size() - extension, "-cam" + std::to_string(camera));
 }
 
-void require_free_standard_output(const GrabOptions& options) {
+void require_free_standard_output(const GrabOptions& options, bool is_text) {
   if (options.json) {
     throw InputError("'-o -' and --json both need standard output. Write the frames to a file.");
   }
   if (camera_count(options.cameras) > 1) {
     throw InputError("'-o -' would mix several cameras' frames. Write them to files.");
   }
-  if (isatty(STDOUT_FILENO) != 0) {
+  if (!is_text && isatty(STDOUT_FILENO) != 0) {
     throw InputError("'-o -' would print raw bytes on the terminal. Pipe them into a program.");
   }
 }
@@ -70,7 +72,9 @@ std::vector<SavedOutput> output_files(const GrabOptions& options, const Graph& g
   for (const std::string& text : options.outputs) {
     auto [output, path] = output_and_file(text, graph);
     detail::OutputName name(name_for_camera(path, camera, camera_count(options.cameras)));
-    if (name.is_standard_output()) require_free_standard_output(options);
+    if (name.is_standard_output()) {
+      require_free_standard_output(options, detail::is_table(name, output, graph));
+    }
     files.push_back({std::move(output), std::move(name)});
   }
   return files;

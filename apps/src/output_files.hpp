@@ -11,7 +11,7 @@ namespace cugrab::app {
 
 /// Says which of the pipeline's outputs one `-o` saves, and where.
 struct SavedOutput {
-  std::string output;
+  std::string output;  ///< It is empty for a table of all measurements.
   detail::OutputName name;
 };
 

@@ -9,6 +9,8 @@
 #include "cugrab/buffer.hpp"
 #include "cugrab/calibrate.hpp"
 #include "cugrab/camera.hpp"
+#include "cugrab/camera_output.hpp"
+#include "cugrab/condition.hpp"
 #include "cugrab/detail/all_operations.hpp"
 #include "cugrab/device.hpp"
 #include "cugrab/error.hpp"

@@ -25,7 +25,7 @@ void FileSink::extend(Graph& graph) {
     throw InputError(fmt::format("the sink for '{}' was added to a runner before. Make another.",
                                  state_->name.text()));
   }
-  state_->writer.emplace(state_->name, state_->wanted_output, graph);
+  state_->writer.emplace(state_->name, state_->wanted_output, graph, state_->is_selective);
 }
 
 void FileSink::prepare(const Camera& camera, const Pipeline& pipeline) {
@@ -43,8 +43,10 @@ void FileSink::take(const Frame& /*frame*/, const ResultLease& results) {
   if (state_->most_held == 0) {
     throw InputError("a FileSink takes results only between prepare() and finish().");
   }
+  const std::uint64_t number = state_->next_number++;
+  if (!state_->is_selected && !state_->writer->is_table()) return;
   if (state_->writer->takes_every_frame()) {
-    state_->queue.submit(results, state_->next_number++, state_->waits_for_room);
+    state_->queue.submit(results, number, state_->waits_for_room);
   } else {
     state_->last = results;
   }

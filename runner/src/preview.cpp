@@ -23,9 +23,24 @@ Preview::Preview(Graph& graph, RunnerOptions options) : options_(std::move(optio
   if (shown->kind == OutputKind::boxes) boxes_name_ = shown->name;
   Graph::Node node = graph.output(shown->name);
   while (node.kind() != OutputKind::image) node = node.source();
-  if (node.is_input()) return;
+  // Blobs lie in the frame's pixels, so they are shown on the frame and on no other picture.
+  if (node.is_input() || shown->kind == OutputKind::arrays) {
+    const auto blobs = std::find_if(shown, outputs.end(), [](const Graph::Output& output) {
+      return output.kind == OutputKind::arrays;
+    });
+    if (blobs != outputs.end()) blobs_name_ = blobs->name;
+    return;
+  }
   picture_name_ = shown->kind == OutputKind::image ? shown->name : "live-picture";
   if (shown->kind != OutputKind::image) node.output(picture_name_);
+}
+
+void Preview::prepare(const Camera& /*camera*/, const Pipeline& pipeline) {
+  const std::lock_guard lock(mutex_);
+  for (const OutputInfo& output : pipeline.outputs()) {
+    if (output.name != blobs_name_) continue;
+    for (const ArraySpec& array : output.arrays) blobs_.blobs.reserve(array.count());
+  }
 }
 
 void Preview::take(const Frame& frame, const ResultLease& results) {
@@ -50,6 +65,7 @@ void Preview::take(const Frame& frame, const ResultLease& results) {
     copy_picture(image, image.device(), image.format());
   }
   if (!boxes_name_.empty()) boxes_ = boxes_in_picture(results->prediction(boxes_name_));
+  if (!blobs_name_.empty()) read_blobs(results->arrays(blobs_name_), blobs_);
   ++number_;
   copied_.notify_all();
 }
@@ -81,6 +97,7 @@ std::optional<Rendering> Preview::render(const Viewport& viewport, std::uint64_t
   if (!renderer_ || renderer_->input() != latest_->spec()) renderer_.emplace(*latest_, format_);
   Rendering rendering = renderer_->render(*latest_, number_, viewport);
   rendering.boxes = boxes_;
+  if (!blobs_name_.empty()) rendering.blobs = blobs_;
   return rendering;
 }
 

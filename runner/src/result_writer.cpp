@@ -2,24 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "cugrab/convert.hpp"
 #include "cugrab/error.hpp"
 #include "cugrab/image_file.hpp"
-#include "cugrab/internal/boxes_json.hpp"
 #include "cugrab/internal/byte_rows.hpp"
-#include "cugrab/internal/output_file.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/internal/stream_output.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Graph::Output output_to_save(const std::string& name, const Graph& graph) {
   std::vector<Graph::Output> matches;
@@ -38,15 +32,11 @@ Graph::Output output_to_save(const std::string& name, const Graph& graph) {
   throw InputError(fmt::format("{} {}", fault, advice(name, names)));
 }
 
-Json prediction_json(const Prediction& prediction) {
-  Json outputs = Json::object();
-  for (const ArraySpec& array : prediction.arrays()) {
-    const ArrayView view = prediction.host(array.name);
-    std::vector<double> values(array.count());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = view[i];
-    outputs[array.name] = {{"shape", array.shape}, {"values", values}};
+const OutputInfo& planned_output(const Pipeline& pipeline, const std::string& name) {
+  for (const OutputInfo& output : pipeline.outputs()) {
+    if (output.name == name) return output;
   }
-  return outputs;
+  throw InputError(fmt::format("another sink has removed the output '{}'.", name));
 }
 
 bool print_bytes(const Results& results, const Graph::Output& output) {
@@ -71,61 +61,64 @@ bool print_bytes(const Results& results, const Graph::Output& output) {
 
 }  // namespace
 
-ResultWriter::ResultWriter(OutputName name, const std::string& output, Graph& graph)
-    : name_(std::move(name)),
-      output_(output_to_save(output, graph)),
-      is_text_(name_.has_extension(".jsonl") ||
-               (output_.kind == OutputKind::boxes && name_.is_standard_output())) {
-  const OutputKind kind = output_.kind;
-  const bool is_from_model = kind == OutputKind::boxes || kind == OutputKind::prediction;
-  if (!is_from_model && kind != OutputKind::image && kind != OutputKind::tensor) {
-    throw InputError(fmt::format("the output '{}' is of the kind '{}', which no file can hold.",
-                                 output_.name, to_string(kind)));
+ResultWriter::ResultWriter(OutputName name, const std::string& output, Graph& graph,
+                           bool is_selective)
+    : name_(std::move(name)) {
+  if (detail::is_table(name_, output, graph)) {
+    for (const Graph::Output& each : table_.emplace(name_, output, graph).outputs()) {
+      // A pipeline downloads the other measurements without being asked.
+      if (each.kind != OutputKind::prediction) continue;
+      graph.remove_output(each.name).download().output(each.name);
+    }
+    return;
   }
-  if (is_text_ && !is_from_model) {
+  output_ = output_to_save(output, graph);
+  if (output_.kind == OutputKind::stats) {
     throw InputError(fmt::format(
-        "'{}' takes a model's results. End the pipeline with detect or infer, or write an image.",
-        name_.text()));
+        "the output '{}' is statistics, which no file but a .jsonl or .csv table can hold.",
+        output_.name));
   }
-  if (kind == OutputKind::boxes && name_.has_extension(".json")) {
-    throw InputError("boxes are written as one line of JSON a frame. End the name with .jsonl.");
+  if (draws() && name_.has_extension(".json")) {
+    throw InputError(
+        fmt::format("{} are written as one line of JSON a frame. End the name with .jsonl.",
+                    output_.kind == OutputKind::boxes ? "boxes" : "blobs"));
   }
-  extend(graph);
+  // A result that may not be saved stays on the device until a writer asks for it.
+  extend(graph, takes_every_frame() && !is_selective);
 }
 
-void ResultWriter::extend(Graph& graph) {
-  const Graph::Node node = graph.remove_output(output());
+void ResultWriter::extend(Graph& graph, bool downloads) {
   const auto add = [&](const Graph::Node& last, const std::string& name) {
-    (takes_every_frame() ? last.download() : last).output(name);
+    (downloads ? last.download() : last).output(name);
   };
-  if (output_.kind == OutputKind::boxes) {
-    node.output(output());
-    if (!draws()) return;
+  if (draws()) {
+    // Blobs are found in a mask, which shows little. They are drawn on the camera's frame.
+    const Graph::Node picture =
+        output_.kind == OutputKind::boxes ? graph.output(output()).source() : graph.input();
     picture_ = fmt::format("drawn-{}", graph.outputs().size());
-    return add(node.source().converted(Takes::colour).then<Convert>(SampleType::u8), picture_);
+    return add(picture.converted(Takes::colour).then<Convert>(SampleType::u8), picture_);
   }
   // Only raw bytes keep the camera's own packing and order of colours.
   const bool is_raw = name_.is_standard_output() || name_.has_extension(".raw");
+  const Graph::Node node = graph.remove_output(output());
   add(output_.kind == OutputKind::image && !is_raw ? node.converted(Takes::plain) : node, output());
 }
 
 void ResultWriter::require_writable(const Pipeline& pipeline) const {
-  const std::string& name = draws() ? picture_ : output();
-  const auto info = std::find_if(pipeline.outputs().begin(), pipeline.outputs().end(),
-                                 [&](const OutputInfo& each) { return each.name == name; });
-  if (info == pipeline.outputs().end()) {
-    throw InputError(fmt::format("another sink has removed the output '{}'.", name));
+  if (table_) {
+    for (const Graph::Output& output : table_->outputs()) planned_output(pipeline, output.name);
+    return table_->require_writable();
   }
+  const OutputInfo& info = planned_output(pipeline, draws() ? picture_ : output());
   if (name_.is_standard_output()) return;
   const std::string path = name_.path(0);
-  if (is_text_) return OutputFile::require_creatable(path);
-  if (info->image) return cugrab::require_writable(path, info->image->format);
-  info->tensor ? cugrab::require_writable(path, *info->tensor)
-               : cugrab::require_writable(path, info->arrays);
+  if (info.image) return cugrab::require_writable(path, info.image->format);
+  info.tensor ? cugrab::require_writable(path, *info.tensor)
+              : cugrab::require_writable(path, info.arrays);
 }
 
 bool ResultWriter::write(std::uint64_t number, Results& results) {
-  if (is_text_) return write_line(number, results);
+  if (table_) return table_->write(number, results);
   if (name_.is_standard_output()) return print_bytes(results, output_);
   write_file(name_.path(number), results);
   return true;
@@ -137,29 +130,12 @@ void ResultWriter::write_file(const std::string& path, Results& results) const {
   if (output_.kind == OutputKind::tensor) return write_tensor(path, shared.tensor(output()));
   if (!draws()) return write_prediction(path, shared.prediction(output()));
   const ImageView picture = results.image(picture_).host();
-  draw_boxes(picture, boxes_in_picture(shared.prediction(output())));
-  write_image(path, picture);
-}
-
-bool ResultWriter::write_line(std::uint64_t number, const Results& results) {
-  const Prediction& prediction = results.prediction(output());
-  Json object{{"frame", number}};
   if (output_.kind == OutputKind::boxes) {
-    object["boxes"] = boxes_json(boxes_in_frame(prediction));
+    draw_boxes(picture, boxes_in_picture(shared.prediction(output())));
   } else {
-    object["outputs"] = prediction_json(prediction);
+    draw_blobs(picture, shared.blobs(output()).blobs);
   }
-  const std::string line = object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-
-  if (name_.is_standard_output()) return write_standard_output(line) && flush_standard_output();
-  if (appends()) {
-    append_lines(lines_, name_.path(number), line);
-  } else {
-    OutputFile file(name_.path(number));
-    file.write(line);
-    file.commit();
-  }
-  return true;
+  write_image(path, picture);
 }
 
 }  // namespace cugrab::detail

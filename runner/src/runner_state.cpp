@@ -21,13 +21,18 @@ RunnerState::RunnerState(Camera camera, Device device, Graph graph, RunnerOption
       graph_(std::move(graph)),
       options_(std::move(options)) {
   if (options_.recording) recording_.emplace(*options_.recording, camera_);
+  if (options_.save_if) {
+    decider_.emplace(*options_.save_if, options_.signals, graph_, camera_, device_);
+  } else if (!options_.signals.empty()) {
+    throw InputError("a signal needs a condition to follow. Set save_if too.");
+  }
   // A second frame in flight would be older than the latest frame by the time that it is done.
   if (options_.acquisition.queue == Queue::latest) options_.pipeline.depth = 1;
 }
 
 void RunnerState::add(std::shared_ptr<ResultSink> sink) {
   if (pool_) throw InputError("the runner is already prepared. Add its sinks before that.");
-  sinks_.add(std::move(sink), graph_);
+  sinks_.add(std::move(sink), graph_, decider_.has_value());
 }
 
 void RunnerState::plan(const ImageSpec& frame) {
@@ -44,10 +49,11 @@ void RunnerState::plan(const ImageSpec& frame) {
         fmt::format("no stage takes the pixel format {} ({}). Set another, or save the raw bytes.",
                     to_string(camera_.get("PixelFormat")), to_string(frame.format)));
   }
+  if (decider_) decider_->require_colours(graph_, *pipeline, options);
   sinks_.prepare(camera_, *pipeline);
   // The pool frees nothing, so that a sink which keeps results in batches causes no allocation
   // after its first batch.
-  if (!sinks_.empty()) {
+  if (!sinks_.empty() || decider_) {
     results_.emplace(device_, pipeline->outputs(), std::numeric_limits<std::size_t>::max());
   }
   pipeline_ = std::move(pipeline);
@@ -95,6 +101,7 @@ void RunnerState::open_recording() {
 }
 
 Acquisition& RunnerState::start(const Until& until) {
+  if (decider_) decider_->start();
   AcquisitionOptions options = options_.acquisition;
   options.on_event = [this](const CameraEvent& event) { on_event(event); };
   Acquisition acquisition(camera_, *pool_, until, options);
@@ -168,7 +175,12 @@ void RunnerState::complete() {
   const Frame frame = std::move(in_flight_[completed_++ % in_flight_.size()]);
   const ResultLease results = await_results();
   count_result(frame.info().arrival);
-  sinks_.deliver(frame, results);
+  // A frame that cannot be judged is saved, and only then does the run fail.
+  bool is_selected = true;
+  FirstFailure failure;
+  if (decider_) failure.attempt([&] { is_selected = decider_->decide(frame, results); });
+  failure.attempt([&] { sinks_.deliver(frame, results, is_selected); });
+  failure.rethrow_if_failed();
   if (has_broken_file()) stop();
 }
 
@@ -211,6 +223,7 @@ void RunnerState::finish(bool has_failed) {
       report_.steps = std::move(steps);
     });
   }
+  if (decider_) failure.attempt([&] { decider_->finish(); });
   failure.attempt([&] { sinks_.finish(); });
   if (recording_) failure.attempt([&] { recording_->finish(has_failed || has_failed_outside_); });
   failure.rethrow_if_failed();
@@ -245,6 +258,7 @@ RunReport RunnerState::report() {
   lock.unlock();
 
   if (recording_) report.recording = recording_->report();
+  if (decider_) decider_->add_counts(report);
   report.files = sinks_.file_reports();
   for (const FileReport& file : report.files) {
     report.unsaved = std::max(report.unsaved, file.unsaved);

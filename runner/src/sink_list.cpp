@@ -15,7 +15,7 @@ namespace {
 
 void require_separate(const FileSinkState& a, const FileSinkState& b) {
   // The conversion that one file needs would change what the other file gets.
-  if (a.writer->output() == b.writer->output() && a.writer->draws() == b.writer->draws()) {
+  if (!a.writer->is_table() && !b.writer->is_table() && a.writer->output() == b.writer->output()) {
     throw InputError(
         fmt::format("the output '{}' is named twice. Branch the pipeline, as in "
                     "'sobel | {{a: none; b: none}}', to save it twice.",
@@ -32,10 +32,11 @@ void require_separate(const FileSinkState& a, const FileSinkState& b) {
 
 }  // namespace
 
-void SinkList::add(std::shared_ptr<ResultSink> sink, Graph& graph) {
+void SinkList::add(std::shared_ptr<ResultSink> sink, Graph& graph, bool is_selective) {
+  const auto* file = dynamic_cast<const FileSink*>(sink.get());
+  if (file != nullptr) Internals::state(*file).is_selective = is_selective;
   Graph extended = graph;
   sink->extend(extended);
-  const auto* file = dynamic_cast<const FileSink*>(sink.get());
   if (file != nullptr) {
     for (const FileSink* other : files_) {
       require_separate(Internals::state(*file), Internals::state(*other));
@@ -51,7 +52,8 @@ void SinkList::prepare(const Camera& camera, const Pipeline& pipeline) {
   for (const Entry& entry : sinks_) entry.sink->prepare(camera, pipeline);
 }
 
-void SinkList::deliver(const Frame& frame, const ResultLease& results) {
+void SinkList::deliver(const Frame& frame, const ResultLease& results, bool is_selected) {
+  for (const FileSink* file : files_) Internals::state(*file).is_selected = is_selected;
   FirstFailure failure;
   for (Entry& entry : sinks_) {
     if (entry.has_failed) continue;

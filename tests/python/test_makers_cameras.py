@@ -146,3 +146,23 @@ def test_baslers_own_pixel_code_is_unpacked(serve, tmp_path):
 def test_another_hosts_control_is_named(serve, access):
     with serve("AVT_Manta_G235C", controlled=access):
         assert "in use by another program" in run(*GRAB, status=2).stderr
+
+
+@pytest.mark.parametrize("holds", [True, False])
+@pytest.mark.parametrize(
+    "name", ["FLIR-BFS-PGE-23S6C", "Basler-a2A2600-20gmBAS", "Basler-acA1920-25gm"]
+)
+def test_a_user_output_follows_the_condition(serve, name, holds):
+    decision = ["-p", "none", "--save-if", str(int(holds)), "--signal", "UserOutput1"]
+    with serve(name) as camera:
+        camera.set("UserOutputSelector", "UserOutput1")
+        camera.set("UserOutputValue", not holds)
+        run(*GRAB, "--device", "cpu", "-n", "2", *decision)
+        assert camera.value("UserOutputValue", UserOutputSelector="UserOutput1") == holds
+
+
+def test_a_sync_output_follows_the_condition_and_leaves_the_others(serve):
+    decision = ["-p", "none", "--save-if", "1", "--signal", "SyncOut2"]
+    with serve("AVT_Manta_G235C", SyncOutLevels=1) as camera:
+        run(*GRAB, "--device", "cpu", "-n", "2", *decision)
+        assert camera.value("SyncOutLevels") == 3

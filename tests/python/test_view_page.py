@@ -221,3 +221,17 @@ def test_a_lost_camera_and_its_return_show_on_a_phone(view, page):
     eventually(lambda: "back" in page.find(".camera").text)
     first = on_screen(page)
     eventually(lambda: (on_screen(page) != first).any())
+
+
+def test_blobs_are_outlined_and_counted(page, view, tmp_path):
+    picture = np.zeros((100, 100), np.uint8)
+    picture[40:60, 20:80] = 255
+    np.save(tmp_path / "part.npy", picture)
+    visit(page, view("-c", "file:part.npy", "-p", "blobs"))
+    assert "1 blob" in page.find("#readout").text
+    shot = np.asarray(
+        Image.open(io.BytesIO(page.find("#picture").screenshot_as_png)).convert("RGB")
+    )
+    outline, part = np.argwhere((shot == (95, 211, 141)).all(2)), np.argwhere(shot.min(2) > 250)
+    assert outline.max(0) == pytest.approx(part.max(0), abs=12)
+    assert outline[:, 1].min() == pytest.approx(part[:, 1].min(), abs=12)

@@ -64,6 +64,19 @@ def test_a_detector_runs_and_is_recorded_behind_the_page(view, model_file, tmp_p
     assert camera["recorded"] + camera["unrecorded"] == camera["delivered"] > 0
 
 
+@pytest.mark.parametrize("first", ["", "raw: none; "])
+def test_the_largest_blobs_come_with_the_cameras_frame(view, tmp_path, first):
+    dots = np.full((40, 40), 30, np.uint8)
+    dots[::4, ::4] = 200
+    dots[36:39, 36:39] = 200
+    np.save(tmp_path / "dots.npy", dots)
+    picture = view("-c", "file:dots.npy", "-p", f"{first}threshold value=99 | blobs").picture()
+    about = picture.about
+    assert (about["blob_count"], len(about["blobs"]), about["overflow"]) == (100, 64, False)
+    assert about["blobs"][0].items() >= {"area": 9, "x1": 36, "y2": 39}.items()
+    assert about["stats"]["minimum"] == 30
+
+
 def test_features_are_set_and_downloaded_but_name_no_file(view, still):
     viewer = view(*SMALL)
     assert viewer.set("Gain", 6.5).status == 204

@@ -47,6 +47,25 @@ TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileFilesAreSaved) {
   EXPECT_EQ(counts[99] - counts[10], 0U);
 }
 
+TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileItDecidesAndSignals) {
+  const TempDir folder;
+  RunnerOptions options;
+  options.pipeline.memory = memory();
+  options.save_if = "stats.maximum % 2 == 1 && blobs.total_area > 0";
+  options.signals = {"UserOutput1"};
+  Runner runner(open_counting_camera(), device(), Graph("stats | blobs"), options);
+  runner.add(std::make_shared<FileSink>((folder / "%d.png").string()));
+  runner.add(std::make_shared<FileSink>((folder / "all.csv").string()));
+  std::array<std::uint64_t, 100> counts{};
+  std::size_t frames = 0;
+  runner.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
+    counts[frames++] = allocations_on_this_thread();
+  });
+  runner.run(Until::frames(counts.size()));
+  EXPECT_GT(runner.report().files.at(0).saved, 0U);
+  EXPECT_EQ(counts[99] - counts[10], 0U);
+}
+
 CUGRAB_ON_TARGETS(RunnerLoop, shipped_targets());
 
 }  // namespace

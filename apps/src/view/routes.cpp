@@ -8,7 +8,7 @@
 #include "../console.hpp"
 #include "../feature_json.hpp"
 #include "access_policy.hpp"
-#include "cugrab/internal/boxes_json.hpp"
+#include "cugrab/internal/result_json.hpp"
 #include "cugrab/internal/text.hpp"
 #include "metrics.hpp"
 #include "page.hpp"
@@ -73,10 +73,18 @@ std::int64_t number(const Request& request, const char* name, std::int64_t usual
   throw InputError(fmt::format("{} is a whole number from {} to {}.", name, low, high));
 }
 
+std::vector<Blob> largest_blobs(std::vector<Blob> blobs, std::size_t most) {
+  if (blobs.size() <= most) return blobs;
+  std::stable_sort(blobs.begin(), blobs.end(),
+                   [](const Blob& a, const Blob& b) { return a.area > b.area; });
+  blobs.resize(most);
+  return blobs;
+}
+
 Response picture(CameraRun& run, const Request& request) {
   constexpr int largest_room = 4096;
   constexpr int largest_side = 65535;
-  constexpr std::size_t most_boxes = 64;  // The boxes travel in an HTTP header.
+  constexpr std::size_t most_boxes = 64;  // The boxes and blobs travel in an HTTP header.
   const auto side = [&](const char* name, int usual, int low, int high) {
     return static_cast<int>(number(request, name, usual, low, high));
   };
@@ -91,13 +99,18 @@ Response picture(CameraRun& run, const Request& request) {
   if (!shown) return {"text/plain", "", {}, no_content};
   shown->boxes.resize(std::min(shown->boxes.size(), most_boxes));
   const auto& [x, y, width, height] = shown->part;
-  const Json about{{"number", shown->number},
-                   {"width", shown->whole.size.width},
-                   {"height", shown->whole.size.height},
-                   {"format", to_string(shown->whole.format)},
-                   {"part", {{"x", x}, {"y", y}, {"width", width}, {"height", height}}},
-                   {"stats", as_json(shown->stats)},
-                   {"boxes", detail::boxes_json(shown->boxes)}};
+  Json about{{"number", shown->number},
+             {"width", shown->whole.size.width},
+             {"height", shown->whole.size.height},
+             {"format", to_string(shown->whole.format)},
+             {"part", {{"x", x}, {"y", y}, {"width", width}, {"height", height}}},
+             {"stats", detail::stats_json(shown->stats)},
+             {"boxes", detail::boxes_json(shown->boxes)}};
+  if (shown->blobs) {
+    about["blobs"] = detail::blobs_json(largest_blobs(std::move(shown->blobs->blobs), most_boxes));
+    about["blob_count"] = shown->blobs->count;
+    about["overflow"] = shown->blobs->overflow;
+  }
   return {shown->is_lossless ? "image/png" : "image/jpeg",
           std::move(shown->bytes),
           {{"X-Picture", as_ascii(about)}}};

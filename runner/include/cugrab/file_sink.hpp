@@ -21,9 +21,11 @@ class FileSink final : public ResultSink {
  public:
   /// The pattern's extension chooses the file type. `%d` or `%04d` in it numbers the frames from 0,
   /// and `%%` is a percent sign. A pattern without a number gets only the last frame, except that a
-  /// .jsonl file gets a line for every frame and "-" sends every frame to standard output.
+  /// .jsonl or .csv table gets every frame and "-" sends every frame to standard output. The frames
+  /// that `RunnerOptions::save_if` passes over use up their numbers too.
   ///
-  /// `output` may be left out if the graph has only one output that is not statistics.
+  /// Without `output`, a table gets all statistics, blobs and models' results, and any other file
+  /// gets the graph's only output that is not statistics.
   explicit FileSink(std::string_view pattern, std::string_view output = {});
 
   FileSink(const FileSink&) = delete;

@@ -62,6 +62,11 @@ struct RunReport {
 
   bool is_connected = true;
   std::string last_event{};  ///< This is the message of the camera's latest event.
+
+  /// With `RunnerOptions::save_if`, this counts the frames for which the condition has held.
+  std::optional<std::uint64_t> selected{};
+  /// The camera did not answer when its outputs were to be set for these frames.
+  std::uint64_t unsignalled = 0;
 };
 
 }  // namespace cugrab

@@ -28,7 +28,8 @@ class RunnerState;
 /// other calls are safe from any thread and from a sink. Do not move or destroy a running runner.
 class Runner {
  public:
-  /// Throws `InputError` if the recording's folder cannot be used. Nothing is written before `run`.
+  /// Throws `InputError` if the recording's folder cannot be used, if the condition is wrong, or if
+  /// the camera lacks an output that is to be signalled. Nothing is written before `run`.
   Runner(Camera camera, const Device& device, Graph graph, const RunnerOptions& options = {});
 
   Runner(Runner&& other) noexcept;

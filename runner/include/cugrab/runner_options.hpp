@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "cugrab/acquisition.hpp"
 #include "cugrab/pipeline.hpp"
@@ -32,6 +34,13 @@ struct RunnerOptions {
   std::optional<RecordingOptions> recording{};
   /// Set this for a camera that sends the high byte of each sample first without saying so.
   bool big_endian = false;
+  /// With this `Condition`, a `FileSink` saves only the frames for which it holds. Tables, the
+  /// recording and all other sinks still get every frame.
+  std::optional<std::string> save_if{};
+  /// These outputs of the camera, as `set_output` names them, are turned off when the run starts.
+  /// After each frame they are set to the truth of `save_if`, on a thread of their own and at most
+  /// one frame late. They keep their last value when the run ends.
+  std::vector<std::string> signals{};
 };
 
 }  // namespace cugrab

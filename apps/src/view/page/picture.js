@@ -98,8 +98,24 @@ function drawBoxes(pen, { scale, x, y }) {
   }
 }
 
+function drawBlobs(pen, { scale, x, y }) {
+  pen.strokeStyle = pen.fillStyle = "#5fd38d";
+  pen.lineWidth = 2;
+  pen.textAlign = "left";
+  for (const blob of shown.blobs ?? []) {
+    // The outline lies outside the blob, so that it does not hide a small one.
+    const [left, top] = [(blob.x1 - x) * scale - 1, (blob.y1 - y) * scale - 1];
+    pen.strokeRect(left, top, (blob.x2 - blob.x1) * scale + 2, (blob.y2 - blob.y1) * scale + 2);
+    pen.fillText(blob.area, left, top - 4);
+  }
+}
+
 function showReadout(scale) {
   let text = `${shown.width}×${shown.height} ${shown.format}, ${Math.round(scale * 100)}%`;
+  if (shown.blobs) {
+    text += ` · ${shown.blob_count} blob${shown.blob_count === 1 ? "" : "s"}`;
+    if (shown.blobs.length < shown.blob_count) text += `, ${shown.blobs.length} shown`;
+  }
   const at = probe && pictureAt(probe);
   if (at && at.x >= 0 && at.y >= 0 && at.x < shown.width && at.y < shown.height) {
     const [x, y] = [Math.floor(at.x), Math.floor(at.y)];
@@ -129,6 +145,7 @@ function draw() {
   // Until the server has caught up with a zoom, the part may be far too large to label its pixels.
   if (scale >= 40 && part.width * part.height < 5000) drawValues(pen, place);
   drawBoxes(pen, place);
+  drawBlobs(pen, place);
   showReadout(scale);
 }
 

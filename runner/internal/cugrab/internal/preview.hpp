@@ -24,6 +24,7 @@ class Preview final : public ResultSink {
   /// is the unchanged frame, the preview needs no output. Pass the options of the runner.
   Preview(Graph& graph, RunnerOptions options);
 
+  void prepare(const Camera& camera, const Pipeline& pipeline) override;
   void take(const Frame& frame, const ResultLease& results) override;
 
   /// Waits a moment for a picture that is newer than `seen`, and then renders the latest picture.
@@ -40,6 +41,7 @@ class Preview final : public ResultSink {
   RunnerOptions options_;
   std::string picture_name_;  ///< It is empty if the preview shows the frames as they come.
   std::string boxes_name_;
+  std::string blobs_name_;
   Clock::time_point last_copied_;
   std::atomic<Clock::time_point> last_asked_{Clock::time_point()};
 
@@ -49,6 +51,7 @@ class Preview final : public ResultSink {
   std::optional<Image> latest_;
   PixelFormat format_{};
   std::vector<Box> boxes_;
+  BlobList blobs_;
   std::uint64_t number_ = 0;
   std::exception_ptr copy_failure_;
   std::optional<PreviewRenderer> renderer_;

@@ -24,6 +24,7 @@ struct Rendering {
   std::vector<Box> boxes{};
   bool is_lossless = false;  ///< A lossless rendering is a PNG, and any other is a JPEG.
   std::string bytes{};
+  std::optional<BlobList> blobs{};
 };
 
 /// Converts, crops, scales and encodes pictures of one size and format for display.
@@ -33,7 +34,7 @@ class PreviewRenderer {
   PreviewRenderer(const Image& example, PixelFormat format);
 
   [[nodiscard]] const ImageSpec& input() const noexcept { return pipeline_.input(); }
-  /// The conversion is reused for as long as `number` stays the same. The boxes are left empty.
+  /// The conversion is reused for as long as `number` stays the same. Boxes and blobs are left out.
   [[nodiscard]] Rendering render(const Image& source, std::uint64_t number,
                                  const Viewport& viewport);
 

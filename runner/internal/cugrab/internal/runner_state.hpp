@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cugrab/internal/clock.hpp"
+#include "cugrab/internal/decider.hpp"
 #include "cugrab/internal/immovable.hpp"
 #include "cugrab/internal/recording_output.hpp"
 #include "cugrab/internal/sink_list.hpp"
@@ -71,10 +72,11 @@ class RunnerState : Immovable {
   RunnerOptions options_;
   SinkList sinks_;
   std::optional<RecordingOutput> recording_;
+  std::optional<Decider> decider_;
 
   std::optional<FlowSetPool> pool_;    ///< It is empty until the runner is prepared.
   std::optional<Pipeline> pipeline_;   ///< It stays empty if the graph has no outputs.
-  std::optional<ResultPool> results_;  ///< It stays empty without a pipeline or without sinks.
+  std::optional<ResultPool> results_;  ///< It stays empty if nothing reads the results.
   std::vector<Frame> in_flight_;       ///< This is a ring, indexed by the counts below.
   std::uint64_t submitted_ = 0;
   std::uint64_t completed_ = 0;

@@ -13,13 +13,15 @@ namespace cugrab::detail {
 /// called from another thread.
 class SinkList {
  public:
-  /// Lets the sink extend the graph. If that throws, the graph stays as it was.
-  void add(std::shared_ptr<ResultSink> sink, Graph& graph);
+  /// Lets the sink extend the graph. If that throws, the graph stays as it was. `is_selective` says
+  /// that not every frame will be selected.
+  void add(std::shared_ptr<ResultSink> sink, Graph& graph, bool is_selective);
   [[nodiscard]] bool empty() const noexcept { return sinks_.empty(); }
 
   void prepare(const Camera& camera, const Pipeline& pipeline);
-  /// A sink that throws gets no further frames, but the other sinks still get this frame.
-  void deliver(const Frame& frame, const ResultLease& results);
+  /// A sink that throws gets no further frames, but the other sinks still get this frame. Of the
+  /// file sinks, only tables save a frame that is not selected.
+  void deliver(const Frame& frame, const ResultLease& results, bool is_selected);
   /// Finishes every sink, and then throws the first failure.
   void finish();
 
