@@ -37,6 +37,7 @@ from ._core import (
     InputError as InputError,
     __version__ as __version__,
 )
+from ._decisions import Condition as Condition, TableWriter as TableWriter
 from ._features import (
     FeatureError as FeatureError,
     FeatureInfo as FeatureInfo,
@@ -44,14 +45,16 @@ from ._features import (
     SettingProblem as SettingProblem,
 )
 from ._images import from_numpy as from_numpy, read_image as read_image, write_image as write_image
-from ._model import Model as Model
-from ._pipeline import (
+from ._measurements import (
+    Blob as Blob,
+    BlobList as BlobList,
     Box as Box,
     ImageStats as ImageStats,
-    Pipeline as Pipeline,
-    Results as Results,
+    draw_blobs as draw_blobs,
     draw_boxes as draw_boxes,
 )
+from ._model import Model as Model
+from ._pipeline import Pipeline as Pipeline, Results as Results
 from ._recorder import (
     Recorder as Recorder,
     RecorderCounts as RecorderCounts,

@@ -272,6 +272,10 @@ class Camera:
         """Fires the software trigger."""
         self.execute("TriggerSoftware")
 
+    def set_output(self, output: str, is_on: bool) -> None:
+        """Turns an output such as "UserOutput1" on or off, and waits for the camera's answer."""
+        self._open().set_output(output, bool(is_on))
+
     def load(self, path: Path, *, lenient: bool = False) -> list[SettingProblem]:
         """Applies a whole .pfs file or none of it. A lenient load returns the lines passed over."""
         return [SettingProblem(*fields) for fields in self._open().load(path, lenient)]

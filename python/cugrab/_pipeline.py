@@ -2,44 +2,24 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 import numpy as np
 
 from . import _core
 from ._images import Image, as_array
+from ._measurements import Blob, BlobList, Box as Box, ImageStats as ImageStats
 
 _MAX_PLANS = 4
-
-
-class Box(NamedTuple):
-    """A detection, in the frame's pixels."""
-
-    x1: float
-    y1: float
-    x2: float
-    y2: float
-    score: float
-    class_id: int
-
-
-class ImageStats(NamedTuple):
-    """The histogram has 256 equal bins over the format's range."""
-
-    minimum: int
-    maximum: int
-    mean: float
-    sharpness: float
-    histogram: list[int]
 
 
 class Results(Mapping[str, Any]):
     """One frame's outputs by name, which are yours for as long as you keep them.
 
     Images and tensors are returned at once, and any work that reads them runs after the pipeline.
-    Reading statistics or boxes waits for the pipeline. Each attribute gives the only output of
-    its kind.
+    Reading statistics, blobs or boxes waits for the pipeline. Each attribute gives the only output
+    of its kind.
     """
 
     __slots__ = ("_kinds", "_outputs")
@@ -53,6 +33,9 @@ class Results(Mapping[str, Any]):
         value = self._outputs.get(name, kind)
         if kind == "boxes":
             return [Box(*fields) for fields in value]
+        if kind == "blobs":
+            blobs, count, overflow = value
+            return BlobList([Blob(*fields) for fields in blobs], count, overflow)
         return ImageStats(*value) if kind == "stats" else value
 
     def __iter__(self) -> Iterator[str]:
@@ -76,6 +59,10 @@ class Results(Mapping[str, Any]):
     @property
     def boxes(self) -> list[Box]:
         return cast("list[Box]", self._only("boxes"))
+
+    @property
+    def blobs(self) -> BlobList:
+        return cast(BlobList, self._only("blobs"))
 
     @property
     def prediction(self) -> dict[str, _core.Array]:
@@ -157,8 +144,3 @@ def _quoted(name: str, text: str) -> str:
     if "'" in text:
         raise _core.InputError(f"{name} cannot be {text!r}: it holds a quotation mark.")
     return f"{name}='{text}'"
-
-
-def draw_boxes(picture: _core.Array, boxes: Iterable[Box]) -> None:
-    """Draws the boxes' outlines on an RGB8 image, in place."""
-    _core.draw_boxes(picture, list(boxes))

@@ -7,6 +7,7 @@
 
 #include "acquiring.hpp"
 #include "bindings.hpp"
+#include "cugrab/camera_output.hpp"
 #include "cugrab/internal/band_reader.hpp"
 
 namespace cugrab::python {
@@ -218,6 +219,9 @@ void bind_camera(nb::module_& module) {
           "execute", [](Camera& c, Name name) { c.execute(name); }, OthersRun())
       .def(
           "set_trigger", [](Camera& c, Name source) { c.set_trigger(source); }, OthersRun())
+      .def(
+          "set_output", [](Camera& c, Name name, bool is_on) { set_output(c, name, is_on); },
+          OthersRun())
       .def("is_triggered", &Camera::is_triggered, OthersRun())
       .def("load",
            [](Camera& c, const std::filesystem::path& path, bool lenient) {

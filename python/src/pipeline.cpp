@@ -12,7 +12,9 @@
 #include "cugrab/internal/early_start.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/result_pool.hpp"
+#include "decisions.hpp"
 #include "gil.hpp"
+#include "outputs.hpp"
 
 namespace cugrab::python {
 namespace {
@@ -44,27 +46,6 @@ nb::dict arrays_of(const std::shared_ptr<Results>& results, const Prediction& pr
   }
   return arrays;
 }
-
-/// Holds the results of one call.
-struct Outputs {
-  std::shared_ptr<Results> results;
-  bool has_cpu_model;
-
-  [[nodiscard]] nb::object get(const std::string& name, const std::string& kind) const {
-    if (kind == "image") return nb::cast(Array{hold(results, results->image(name))});
-    if (kind == "tensor") return nb::cast(Array{hold(results, results->tensor(name))});
-    if (kind == "prediction") return arrays_of(results, results->prediction(name), has_cpu_model);
-    if (kind == "stats") {
-      const ImageStats s = without_gil([&] { return results->stats(name); });
-      return nb::make_tuple(s.minimum, s.maximum, s.mean, s.sharpness, s.histogram);
-    }
-    nb::list boxes;
-    for (const Box& b : without_gil([&] { return results->boxes(name); })) {
-      boxes.append(nb::make_tuple(b.x1, b.y1, b.x2, b.y2, b.score, b.class_id));
-    }
-    return boxes;
-  }
-};
 
 /// A pipeline for one kind of image, with a stream and results of its own.
 class Plan final : public EarlyStarter, public std::enable_shared_from_this<Plan> {
@@ -187,7 +168,8 @@ void bind_graph(nb::module_& module) {
       .def("outputs", [](const Graph& graph) {
         nb::dict in_order;
         for (const auto& [name, kind] : graph.outputs()) {
-          in_order[name.c_str()] = std::string(to_string(kind));
+          in_order[name.c_str()] =
+              kind == OutputKind::arrays ? "blobs" : std::string(to_string(kind));
         }
         return in_order;
       });
@@ -258,10 +240,33 @@ void bind_model(nb::module_& module) {
 
 }  // namespace
 
+nb::object Outputs::get(const std::string& name, const std::string& kind) const {
+  if (kind == "image") return nb::cast(Array{hold(results, results->image(name))});
+  if (kind == "tensor") return nb::cast(Array{hold(results, results->tensor(name))});
+  if (kind == "prediction") return arrays_of(results, results->prediction(name), has_cpu_model);
+  if (kind == "stats") {
+    const ImageStats s = without_gil([&] { return results->stats(name); });
+    return nb::make_tuple(s.minimum, s.maximum, s.mean, s.sharpness, s.histogram, s.channels);
+  }
+  nb::list items;
+  if (kind == "blobs") {
+    const BlobList list = without_gil([&] { return results->blobs(name); });
+    for (const Blob& b : list.blobs) {
+      items.append(nb::make_tuple(b.area, b.x, b.y, b.x1, b.y1, b.x2, b.y2, b.angle));
+    }
+    return nb::make_tuple(items, list.count, list.overflow);
+  }
+  for (const Box& b : without_gil([&] { return results->boxes(name); })) {
+    items.append(nb::make_tuple(b.x1, b.y1, b.x2, b.y2, b.score, b.class_id));
+  }
+  return items;
+}
+
 void bind_pipeline(nb::module_& module) {
   bind_graph(module);
   bind_plan(module);
   bind_model(module);
+  bind_decisions(module);
   module.def("draw_boxes", [](const Array& picture, const std::vector<std::array<float, 6>>& rows) {
     std::vector<Box> boxes(rows.size());
     std::transform(rows.begin(), rows.end(), boxes.begin(), [](const std::array<float, 6>& r) {
@@ -270,6 +275,15 @@ void bind_pipeline(nb::module_& module) {
     const Hold hold = picture.hold();
     const WithoutGil others_run;
     draw_boxes(hold->buffer->host(Access::read_write, hold->layout()), boxes);
+  });
+  module.def("draw_blobs", [](const Array& picture, const std::vector<std::array<float, 4>>& rows) {
+    std::vector<Blob> blobs(rows.size());
+    std::transform(rows.begin(), rows.end(), blobs.begin(), [](const std::array<float, 4>& r) {
+      return Blob{0, 0, 0, r[0], r[1], r[2], r[3]};
+    });
+    const Hold hold = picture.hold();
+    const WithoutGil others_run;
+    draw_blobs(hold->buffer->host(Access::read_write, hold->layout()), blobs);
   });
 }
 
