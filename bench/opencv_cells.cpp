@@ -149,7 +149,10 @@ class OpenCvCell {
     cv::multiply(out_, gains, out_, 1.0 / 128);
   }
 
-  void balance(const cv::Vec3d& gains) { cv::transform(in_, out_, cv::Matx33d::diag(gains)); }
+  /// OpenCV's code for a diagonal matrix is many times slower than its code for any other matrix.
+  void balance(const cv::Vec3d& gains) {
+    cv::transform(in_, out_, cv::Matx33d::diag(gains) + cv::Matx33d::all(1e-6));
+  }
 
   void gray_world() {
     const cv::Scalar means = cv::mean(in_);
