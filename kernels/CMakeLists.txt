@@ -11,6 +11,11 @@ file(CONFIGURE OUTPUT include/cugrab/detail/all_operations.hpp
   CONTENT "#pragma once\n\n#include \"@includes@\"\n" @ONLY)
 target_include_directories(cugrab_kernels PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/include")
 
+# No floating-point exception is ever read, so the compiler may vectorize loops that saturate.
+target_compile_options(cugrab_kernels PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>
+  $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-trapping-math>)
+
 target_link_libraries(cugrab_kernels
   PRIVATE PkgConfig::Pugixml PkgConfig::Yaml nlohmann_json::nlohmann_json)
 if(CUGRAB_HAS_CUDA)

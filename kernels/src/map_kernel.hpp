@@ -70,8 +70,32 @@ __global__ void __launch_bounds__(map_threads) map_kernel(Plane in, Plane out, c
 
 #endif
 
-/// Runs a `PixelMap` over an image. The map runs `repeat` times for each of the image's pixels.
+/// Maps one row on the CPU. The rows of a map's planes lie `plane_bytes` apart.
 template <class Map>
+void map_row_on_cpu(const Map& map, std::uint8_t* __restrict from, std::uint8_t* __restrict to,
+                    std::ptrdiff_t plane_bytes, int width) {
+  const auto map_pixels = [&](std::ptrdiff_t first, int count) {
+    const RowBytes in{from + first * (Map::group * Map::in_bits / 8)};
+    RowBytes out[Map::planes];
+    for (int p = 0; p < Map::planes; ++p) {
+      out[p] = {to + p * plane_bytes + first * (Map::group * Map::out_bits / 8)};
+    }
+    for (int x = 0; x < count; ++x) map_pixel(map, in, out, x, count);
+  };
+  if constexpr (Map::group == 1) {
+    map_pixels(0, width);
+  } else {
+    // Within a group of pixels that share bytes, all offsets and shifts are constants.
+    const int groups = width / Map::group;
+    for (int group = 0; group < groups; ++group) map_pixels(group, Map::group);
+    map_pixels(groups, width % Map::group);
+  }
+}
+
+/// Runs a `PixelMap` over an image. The map runs `repeat` times for each of the image's pixels.
+/// The CPU runs a `CpuMap` that is made from the map. That type may reach the same results by
+/// arithmetic that suits vector instructions better.
+template <class Map, class CpuMap = Map>
 struct MapKernel {
   static constexpr bool reads_once = true;
 
@@ -79,12 +103,11 @@ struct MapKernel {
   int repeat = 1;
 
   void run_on_cpu(const Planes& planes) const {
-    const int width = planes.in.width * repeat;
+    // The compiler knows that no store to the image can change a local copy.
+    const CpuMap local(map);
     for (int y = planes.band_top; y < smaller(planes.band_limit, planes.in.height); ++y) {
-      const RowBytes in{planes.in.row(y)};
-      RowBytes out[Map::planes];
-      for (int p = 0; p < Map::planes; ++p) out[p] = {planes.out.row(p * planes.out.height + y)};
-      for (int x = 0; x < width; ++x) map_pixel(map, in, out, x, width);
+      map_row_on_cpu(local, planes.in.row(y), planes.out.row(y),
+                     planes.out.height * planes.out.pitch, planes.in.width * repeat);
     }
   }
 
@@ -105,9 +128,9 @@ struct MapKernel {
 #endif
 };
 
-template <class Map>
+template <class Map, class CpuMap = Map>
 Prepared prepare_map(const Map& map, int repeat = 1, Curve curve = Curve::none) {
-  return prepare(MapKernel<Map>{map, repeat},
+  return prepare(MapKernel<Map, CpuMap>{map, repeat},
                  {Map::reverses ? Role::flip_x : Role::map, name_of<Map>, repeat, {}, curve});
 }
 
