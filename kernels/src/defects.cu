@@ -9,6 +9,37 @@ namespace cugrab {
 namespace detail {
 namespace {
 
+/// On the CPU, this copies each row and then repairs its few bad pixels.
+template <class Pixel>
+struct RepairKernel {
+  static constexpr bool reads_once = false;
+
+  DefectRepair<Pixel> repair;
+
+  void run_on_cpu(const Planes& planes) const {
+    const int width = planes.out.width;
+    for (int y = planes.band_top; y < planes.band_end(); ++y) {
+      RowBytes out{planes.out.row(y)};
+      std::memcpy(out.data, planes.in.row(y), static_cast<std::size_t>(width) * Pixel::bits / 8);
+      const auto* marks =
+          static_cast<const std::uint8_t*>(planes.table) + std::ptrdiff_t{y} * width;
+      constexpr int step = sizeof(std::uint64_t);
+      for (int left = 0; left < width; left += step) {
+        if (left + step <= width && load_sample<std::uint64_t>(marks + left, 0) == 0) continue;
+        for (int x = left; x < smaller(left + step, width); ++x) {
+          gather_pixel(repair, planes, x, y, out, x);
+        }
+      }
+    }
+  }
+
+#ifdef __CUDACC__
+  void run_on_gpu(const Job& job) const {
+    GatherKernel<DefectRepair<Pixel>>{repair}.run_on_gpu(job);
+  }
+#endif
+};
+
 void tabulate(const ImageView& map, int reach, std::uint8_t* table) {
   const std::size_t pixel_bytes = row_bytes(1, map.format());
   const auto is_sound = [&](int x, int y) {
@@ -32,7 +63,8 @@ Plan plan_defects(const Device& device, const ImageSpec& in, const ImageView& ma
   require_reference("defects", "map", map, in);
   const int reach = traits(in.format).family == Family::bayer ? 2 : 1;
   Prepared kernel = by_pixel(in.format, [&](auto pixel) {
-    return prepare_gather(DefectRepair<decltype(pixel)>{{}, reach}, Role::repair);
+    using Pixel = decltype(pixel);
+    return prepare(RepairKernel<Pixel>{{{}, reach}}, {Role::repair, name_of<DefectRepair<Pixel>>});
   });
   kernel.table =
       std::make_shared<Buffer>(device, dense_bytes({in.size, PixelFormat::mono8}), Memory::device);

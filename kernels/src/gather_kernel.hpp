@@ -1,5 +1,6 @@
 #pragma once
 
+#include "corner_batch.hpp"
 #include "launch.hpp"
 
 #ifdef __CUDACC__
@@ -69,16 +70,18 @@ struct GatherKernel {
   Sampler sampler;
 
   void run_on_cpu(const Planes& planes) const {
-    constexpr int band = 256;
-    decltype(sampler.column(0)) columns[band];
-    for (int left = 0; left < planes.out.width; left += band) {
-      const int count = smaller(band, planes.out.width - left);
-      for (int i = 0; i < count; ++i) columns[i] = sampler.column(left + i);
-      for (int y = planes.band_top; y < planes.band_end(); ++y) {
-        const auto row = sampler.row(y);
-        RowBytes out{planes.out.row(y)};
-        for (int i = 0; i < count; ++i)
-          gather_pixel(sampler, planes, columns[i], row, out, left + i);
+    // The compiler knows that no store to the image can change these local copies.
+    const Sampler local = sampler;
+    const Planes images = planes;
+    for (int y = images.band_top; y < images.band_end(); ++y) {
+      if constexpr (reads_corners<Sampler>) {
+        interpolate_row(local, images, y, images.out.row(y));
+      } else {
+        const auto row = local.row(y);
+        RowBytes out{images.out.row(y)};
+        for (int x = 0; x < images.out.width; ++x) {
+          gather_pixel(local, images, local.column(x), row, out, x);
+        }
       }
     }
   }

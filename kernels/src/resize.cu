@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gather_kernel.hpp"
-#include "pixel/resize.hpp"
+#include "resize_kernel.hpp"
 
 namespace cugrab {
 namespace detail {
@@ -22,9 +21,10 @@ Plan plan_resize(const ImageSpec& in, const ResizeOptions& options) {
   const Prepared kernel = by_pixel(in.format, [&](auto pixel) {
     using Pixel = decltype(pixel);
     const auto with = [&](auto method, int taps) {
-      return prepare_gather(
-          Resizer<Pixel, decltype(method)>{{}, across, down, picture.x, picture.y, options.fill},
-          Role::resample, taps, picture);
+      using Sampler = Resizer<Pixel, decltype(method)>;
+      const Sampler sampler{{}, across, down, picture.x, picture.y, options.fill};
+      return prepare(ResizeKernel<Pixel, decltype(method)>{sampler},
+                     {Role::resample, name_of<Sampler>, taps, picture});
     };
     if (options.filter == Filter::nearest) return with(Nearest<Pixel>{}, 1);
     if (options.filter == Filter::bilinear) return with(Linear<Pixel>{}, 2);

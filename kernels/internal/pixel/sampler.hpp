@@ -9,6 +9,9 @@
 //     pixel(in, column, row)     which returns `Samples`
 //
 // `in` has the members of `Stored`. In a fused kernel it computes the pixels that are asked for.
+//
+// A sampler may set `reads_corners` if `pixel` calls `in.corners` once, with taps that are the same
+// or neighbours. The CPU can then use vector instructions for the rest of `pixel`.
 namespace cugrab::detail {
 // NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no std::array.
 

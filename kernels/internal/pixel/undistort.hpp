@@ -8,6 +8,7 @@ namespace cugrab::detail {
 template <class Pixel, bool rational>
 struct Lens : Pixel {
   using Between = Interpolation<Pixel>;
+  static constexpr bool reads_corners = true;
 
   struct AxisModel {
     float focal;
@@ -46,7 +47,14 @@ struct Lens : Pixel {
     constexpr int bits = 11;
     constexpr float unit = 1 << bits;
     const float fine = fmaf(position, axis.focal * unit, fmaf(axis.centre, unit, 0.5F));
-    const auto at = static_cast<int>(fminf(fmaxf(fine, 0), static_cast<float>(count - 1) * unit));
+    const float last = static_cast<float>(count - 1) * unit;
+#ifdef __CUDA_ARCH__
+    const auto at = static_cast<int>(fminf(fmaxf(fine, 0), last));
+#else
+    // On x86-64, fminf and fmaxf are calls into the C library.
+    const float raised = fine > 0 ? fine : 0;
+    const auto at = static_cast<int>(raised < last ? raised : last);
+#endif
     const int whole = at >> bits;
     return {whole, smaller(whole + 1, count - 1),
             (at & ((1 << bits) - 1)) << (Between::fraction_bits - bits)};
