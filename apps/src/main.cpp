@@ -57,7 +57,7 @@ Exit run(int argc, char** argv) {
   if (*bench_command) return bench(bench_options);
   if (!*reset_command) {
     throw InputError(
-        "name a command: grab, view, track, calibrate, list, features, reset, doctor or bench. "
+        "name a command: grab, view, track, list, features, calibrate, reset, doctor or bench. "
         "See 'cugrab --help'.");
   }
   reset_camera(camera_to_reset);
