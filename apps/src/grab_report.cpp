@@ -50,6 +50,25 @@ std::string channel_means(const ImageStats& stats) {
   return fmt::format(" (red {:.2f}, green {:.2f}, blue {:.2f})", red, green, blue);
 }
 
+std::string measurement_lines(const LastValues& last) {
+  std::string text;
+  for (const auto& [name, stats] : last.stats) {
+    text += fmt::format("Stats    {}{} to {}, mean {:.2f}{}, sharpness {:.1f}, in the last frame\n",
+                        name == "stats" ? "" : name + ": ", stats.minimum, stats.maximum,
+                        stats.mean, channel_means(stats), stats.sharpness);
+  }
+  for (const auto& [name, boxes] : last.boxes) {
+    text += fmt::format("Boxes    {}{} in the last frame\n", name == "boxes" ? "" : name + ": ",
+                        boxes.size());
+  }
+  for (const auto& [name, list] : last.blobs) {
+    text += fmt::format(
+        "Blobs    {}{} in the last frame{}\n", name == "blobs" ? "" : name + ": ", list.count,
+        list.overflow ? fmt::format(", which is past the limit of {}", list.blobs.size()) : "");
+  }
+  return text;
+}
+
 std::string summary(const CameraReport& camera, double seconds) {
   std::string text = fmt::format(
       "Camera   {}, {} {}\n"
@@ -65,20 +84,7 @@ std::string summary(const CameraReport& camera, double seconds) {
                         duration_text(camera.latency.percentile_us(0.99)),
                         duration_text(camera.latency.max_us()));
   }
-  for (const auto& [name, stats] : camera.last.stats) {
-    text += fmt::format("Stats    {}{} to {}, mean {:.2f}{}, sharpness {:.1f}, in the last frame\n",
-                        name == "stats" ? "" : name + ": ", stats.minimum, stats.maximum,
-                        stats.mean, channel_means(stats), stats.sharpness);
-  }
-  for (const auto& [name, boxes] : camera.last.boxes) {
-    text += fmt::format("Boxes    {}{} in the last frame\n", name == "boxes" ? "" : name + ": ",
-                        boxes.size());
-  }
-  for (const auto& [name, list] : camera.last.blobs) {
-    text += fmt::format(
-        "Blobs    {}{} in the last frame{}\n", name == "blobs" ? "" : name + ": ", list.count,
-        list.overflow ? fmt::format(", which is past the limit of {}", list.blobs.size()) : "");
-  }
+  text += measurement_lines(camera.last);
   if (camera.selected) {
     text += fmt::format("Selected {} of {} frame{}\n", *camera.selected, camera.processed,
                         camera.processed == 1 ? "" : "s");

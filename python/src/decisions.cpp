@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cugrab/condition.hpp"
+#include "cugrab/error.hpp"
 #include "cugrab/internal/table_writer.hpp"
 #include "outputs.hpp"
 

@@ -75,8 +75,8 @@ std::int64_t number(const Request& request, const char* name, std::int64_t usual
 
 std::vector<Blob> largest_blobs(std::vector<Blob> blobs, std::size_t most) {
   if (blobs.size() <= most) return blobs;
-  std::stable_sort(blobs.begin(), blobs.end(),
-                   [](const Blob& a, const Blob& b) { return a.area > b.area; });
+  std::sort(blobs.begin(), blobs.end(),
+            [](const Blob& a, const Blob& b) { return a.area > b.area; });
   blobs.resize(most);
   return blobs;
 }
