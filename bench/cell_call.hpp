@@ -78,7 +78,7 @@ struct CellCall {
   CellImage out;
   /// This is a second image of the input's size and format. For `flatfield`, a third follows it.
   std::uint8_t* reference;
-  const float* map;  ///< This is the `distortion_map` of the input's size.
+  float* map;  ///< This is the `distortion_map` of the input's size.
   NativeStream stream;
 };
 

@@ -53,6 +53,7 @@ class CellList {
     add("convert bits=16", {F::mono8, F::rgb8}, Work::convert);
     add("convert bits=f32", monos_, Work::convert);
     add("tensor", {F::mono8, F::mono16, F::rgb8}, Work::tensor);
+    add("tensor type=f16", bytes_);
     for (const char* output : {"dolp", "aolp", "intensity", "angles"}) {
       add(fmt::format("polar output={}", output), monos_);
     }
@@ -89,9 +90,9 @@ class CellList {
 
   void add_blurs() {
     for (const int size : sizes_) {
-      const CopyGoal gaussian = size <= 7    ? CopyGoal{"Gaussian blur to size 7", 2.5}
-                                : size <= 15 ? CopyGoal{"Gaussian blur of size 15", 5}
-                                             : CopyGoal{"Gaussian blur of size 31", 8};
+      CopyGoal gaussian{"Gaussian blur to size 7", 2.5};
+      if (size == 15) gaussian = {"Gaussian blur of size 15", 5};
+      if (size == 31) gaussian = {"Gaussian blur of size 31", 8};
       const std::string stage = fmt::format("blur size={}", size);
       add(stage, size == 5 ? with_12_bits_ : pictures_, Work::gaussian, size, gaussian);
     }
@@ -213,10 +214,9 @@ CellCall describe_call(const Cell& cell, Size size, const OutputInfo& output) {
 
 std::size_t bytes_moved(const Cell& cell, Size size, const OutputInfo& output) {
   const std::size_t in = dense_bytes({size, cell.format});
-  const std::size_t out = output.image    ? dense_bytes(*output.image)
-                          : output.tensor ? output.tensor->size_bytes()
-                                          : 0;
-  return in * (cell.work == Work::difference ? 2 : 1) + out;
+  const std::size_t image = output.image ? dense_bytes(*output.image) : 0;
+  const std::size_t tensor = output.tensor ? output.tensor->size_bytes() : 0;
+  return in * (cell.work == Work::difference ? 2 : 1) + image + tensor;
 }
 
 }  // namespace cugrab::app::benchmarks

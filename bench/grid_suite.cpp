@@ -177,10 +177,10 @@ class GpuGrid {
 
   std::optional<Figure> time_npp(const Cell& cell, CellCall call, DeviceRing& inputs) {
     call.reference = reference_.last();
-    call.map = reinterpret_cast<const float*>(map_.last());
+    call.map = reinterpret_cast<float*>(map_.last());
     call.stream = stream_.native();
     // NPP's labels, and its Sobel's results, are wider than the input.
-    const int widening = cell.work == Work::blobs ? 4 : cell.work == Work::sobel ? 2 : 1;
+    const int widening = cell.work == Work::blobs || cell.work == Work::sobel ? 4 : 1;
     const auto launch = [&] {
       call.in.data = inputs.next(dense_bytes({size_, cell.format}));
       call.out.data = outputs_.next(static_cast<std::size_t>(call.out.pitch()) *

@@ -38,7 +38,7 @@ Table measure_inspection(const Device& device, Size size, int rounds) {
     const Graph graph("threshold value=otsu | open size=5 | blobs");
     contenders.add_once("inspection", PixelFormat::mono8, graph, true);
     contenders.add_from_pool("inspection", PixelFormat::mono8, graph, [](const Results& results) {
-      if (results.arrays().host("count")[0] == 0) throw Error("the inspection found no part.");
+      if (results.blobs().blobs.empty()) throw Error("the inspection found no part.");
     });
   });
   return table;

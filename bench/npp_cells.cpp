@@ -149,7 +149,7 @@ class NppCell {
       return CUGRAB_NPP(nppiFilterGaussBorder)(in_, step_, size_, {}, out_, step_, size_, mask,
                                                NPP_BORDER_REPLICATE, context_);
     }
-    const float* taps = memory_.constants<float>(call_, size, [&](int i) {
+    const auto* taps = memory_.constants<float>(call_, size, [&](int i) {
       const auto bell = [&](int at) {
         return std::exp(-18 * std::pow(at - anchor_.x, 2) / size / size);
       };
@@ -186,7 +186,7 @@ class NppCell {
       return (erodes ? CUGRAB_NPP(nppiErode3x3Border) : CUGRAB_NPP(nppiDilate3x3Border))(
           from, step_, size_, {}, to, step_, size_, NPP_BORDER_REPLICATE, context_);
     }
-    const Npp8u* mask = memory_.constants<Npp8u>(call_, size * size, [&](int i) {
+    const auto* mask = memory_.constants<Npp8u>(call_, size * size, [&](int i) {
       const int radius = size / 2;
       const int dy = i / size - radius;
       const long reach = std::lround(std::sqrt(radius * radius - dy * dy));
@@ -340,7 +340,7 @@ class NppCell {
       return nppiGammaFwd_8u_C3R_Ctx(in_, step_, out_, step_, size_, context_);
     }
     const double maximum = (1 << call_.depth) - 1;
-    const Sample* table = memory_.constants<Sample>(
+    const auto* table = memory_.constants<Sample>(
         call_, 1 << call_.depth, [&](int i) { return maximum * std::pow(i / maximum, 1 / 2.2); });
     return CUGRAB_NPP_FORM(nppiLUTPalette, C1R_Ctx)(in_, step_, out_, step_, samples_, table,
                                                     call_.depth, context_);

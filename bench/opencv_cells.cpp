@@ -8,7 +8,8 @@ namespace cugrab::app::benchmarks {
 namespace {
 
 cv::Mat as_matrix(const CellImage& image, std::uint8_t* data) {
-  const int depth = image.sample_bytes == 1 ? CV_8U : image.sample_bytes == 2 ? CV_16U : CV_32F;
+  const int whole = image.sample_bytes == 1 ? CV_8U : CV_16U;
+  const int depth = image.sample_bytes == sizeof(float) ? CV_32F : whole;
   return {image.size.height, image.size.width, CV_MAKETYPE(depth, image.channels), data};
 }
 
@@ -116,8 +117,7 @@ class OpenCvCell {
   void resize(int filter) { cv::resize(in_, out_, out_.size(), 0, 0, filter); }
 
   void remap() {
-    // OpenCV only reads the map, but a matrix cannot hold constant data.
-    const cv::Mat map(2 * in_.rows, in_.cols, CV_32F, const_cast<float*>(call_.map));
+    const cv::Mat map(2 * in_.rows, in_.cols, CV_32F, call_.map);
     cv::remap(in_, out_, map.rowRange(0, in_.rows), map.rowRange(in_.rows, map.rows),
               cv::INTER_LINEAR, cv::BORDER_REPLICATE);
   }
@@ -129,7 +129,7 @@ class OpenCvCell {
   }
 
   void convert(cv::Mat& to) {
-    const double top = out_.depth() == CV_8U ? 255 : out_.depth() == CV_16U ? 65535 : 1;
+    const double top = out_.depth() == CV_32F ? 1 : (1 << 8 * call_.out.sample_bytes) - 1;
     in_.convertTo(to, out_.depth(), top / maximum_);
   }
 

@@ -100,10 +100,4 @@ void PipelineContenders::add_from_pool(const std::string& name, PixelFormat form
                          })});
 }
 
-void PipelineContenders::add_timed(const std::string& name, const std::function<void()>& enqueue) {
-  constexpr int launches = 16;
-  contenders_.push_back(
-      {name, repeat([=] { return Sample{timer_.each_us(stream_, launches, enqueue)}; })});
-}
-
 }  // namespace cugrab::app::benchmarks

@@ -35,7 +35,12 @@ class PipelineContenders {
   }
 
  private:
-  void add_timed(const std::string& name, const std::function<void()>& enqueue);
+  template <class Enqueue>
+  void add_timed(const std::string& name, const Enqueue& enqueue) {
+    constexpr int launches = 16;
+    contenders_.push_back(
+        {name, repeat([=] { return Sample{timer_.each_us(stream_, launches, enqueue)}; })});
+  }
 
   Device device_;
   Size size_;

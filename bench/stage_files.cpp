@@ -28,7 +28,8 @@ void write_speckles(const Path& path, const ImageSpec& spec, unsigned eighths) {
   const unsigned low = eighths << (bit_depth(spec.format) - 3);
   const auto narrow = [&](auto* samples) {
     using Sample = std::remove_pointer_t<decltype(samples)>;
-    std::transform(samples, samples + bytes.size() / sizeof(Sample), samples,
+    const std::size_t count = bytes.size() / (bit_depth(spec.format) == 8 ? 1 : 2);
+    std::transform(samples, samples + count, samples,
                    [low](Sample sample) { return static_cast<Sample>(low + sample / 32U); });
   };
   bit_depth(spec.format) == 8 ? narrow(view.row(0)) : narrow(view.row<std::uint16_t>(0));

@@ -72,6 +72,7 @@ __global__ void __launch_bounds__(map_threads) map_kernel(Plane in, Plane out, c
 
 /// Maps one row on the CPU. The rows of a map's planes lie `plane_bytes` apart.
 template <class Map>
+// NOLINTNEXTLINE(readability-non-const-parameter): the map writes through `RowBytes`.
 void map_row_on_cpu(const Map& map, std::uint8_t* __restrict from, std::uint8_t* __restrict to,
                     std::ptrdiff_t plane_bytes, int width) {
   const auto map_pixels = [&](std::ptrdiff_t first, int count) {
