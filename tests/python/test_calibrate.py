@@ -173,6 +173,17 @@ def test_exactly_the_defects_are_found(format: str, light: int, black: int, coun
     assert report["bright_pixels"] + report["dark_pixels"] == bad.sum()
 
 
+@pytest.mark.parametrize(("noise", "stuck"), [(3, [[0, 0], [30, 41]]), (0.2, [])])
+def test_noise_reveals_a_pixel_that_is_stuck_at_the_scenes_level(
+    noise: float, stuck: list[list[int]]
+) -> None:
+    """With little noise, many sound pixels never change either."""
+    frames = np.random.default_rng(4).normal(150, noise, (32, 64, 96)).round()
+    frames[:, [0, 30], [0, 41]] = 150
+    found = calibrate("defects", *stack(frames, "BayerRG8"))[0]
+    assert np.argwhere(found).tolist() == stuck
+
+
 @pytest.mark.parametrize("size", [(1, 1), (2, 2), (1, 40), (40, 1), (5, 3)])
 def test_a_small_frame_has_no_false_defects(size: tuple[int, int]) -> None:
     camera = simulator(Scene="Flat", PixelFormat="BayerRG8", Width=size[0], Height=size[1])

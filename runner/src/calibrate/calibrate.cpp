@@ -163,14 +163,14 @@ void CalibrationImage::save(const std::filesystem::path& path) const {
 CalibrationImage calibrate(Camera& camera, CalibrationKind kind, const CalibrateOptions& options) {
   const ImageSpec frames = detail::checked_frames(camera, kind, options);
   const std::vector<std::string> automatic_modes = detail::automatic_mode_warnings(camera);
-  detail::FrameAverage average(frames);
+  const bool is_map = kind == CalibrationKind::defects;
+  detail::FrameAverage average(frames, is_map);
   detail::average_frames(camera, frames.format, options, average);
   if (average.frame_count() == 0) {
     throw CameraError(fmt::format("no frame came from camera '{}', so there is no calibration.",
                                   camera.info().id));
   }
 
-  const bool is_map = kind == CalibrationKind::defects;
   CalibrationImage result{kind,
                           is_map ? Image(Device::open("cpu"), frames.size, PixelFormat::mono8)
                                  : average.image(options.one_row),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "cugrab/image_view.hpp"
@@ -17,6 +18,8 @@ struct ColourPlane {
   Size size;
   std::vector<float> levels{};
   double mean = 0;
+  /// If it is not empty, it counts how often each sample differed from the frame before.
+  std::vector<std::uint16_t> changes{};
 
   [[nodiscard]] std::size_t place(int x, int y) const {
     return static_cast<std::size_t>(y) * size.width + x;

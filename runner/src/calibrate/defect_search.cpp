@@ -40,6 +40,25 @@ std::vector<float> expected_levels(const ColourPlane& plane) {
   return expected;
 }
 
+/// Tells whether a sample never changed, although its neighbours' noise rules out that it did so by
+/// chance. This finds a pixel that is stuck near the scene's own level.
+bool is_stuck(const ColourPlane& plane, int x, int y, std::uint64_t frames) {
+  const float level = plane.levels[plane.place(x, y)];
+  const bool is_clipped = level == 0 || level > 0.98F;
+  if (plane.changes[plane.place(x, y)] > 0 || is_clipped || frames < 2) return false;
+  double changes = 0;
+  double pairs = 0;
+  for (int row = std::max(y - 2, 0); row < std::min(y + 3, plane.size.height); ++row) {
+    for (int column = std::max(x - 2, 0); column < std::min(x + 3, plane.size.width); ++column) {
+      changes += plane.changes[plane.place(column, row)];
+      pairs += static_cast<double>(frames - 1);
+    }
+  }
+  // If two frames agree with a chance q, no one value has a chance above the root of q.
+  const double repeats = 1 - changes / pairs;
+  return std::pow(repeats, static_cast<double>(frames - 1) / 2) < 1e-10;
+}
+
 void mark_defects(const ColourPlane& plane, const ImageView& marks, CalibrationImage& map) {
   constexpr float least_deviations = 7;
   constexpr float least_share_of_level = 0.1F;
@@ -64,7 +83,8 @@ void mark_defects(const ColourPlane& plane, const ImageView& marks, CalibrationI
       const float limit = std::max(
           {least_deviations * noise, least_share_of_level * usual, least_share_of_full_scale});
       std::uint8_t& mark = marks.row(plane.top + plane.step * y)[plane.left + plane.step * x];
-      if (std::abs(excess) <= limit || mark != 0) continue;
+      if (mark != 0) continue;
+      if (std::abs(excess) <= limit && !is_stuck(plane, x, y, map.frame_count)) continue;
       mark = UINT8_MAX;
       ++(excess > 0 ? map.bright_pixels : map.dark_pixels);
     }

@@ -11,10 +11,12 @@
 
 namespace cugrab::detail {
 
-FrameAverage::FrameAverage(const ImageSpec& frames)
+FrameAverage::FrameAverage(const ImageSpec& frames, bool counts_changes)
     : plain_{frames.size, plain_format(frames.format)},
       row_samples_(static_cast<std::size_t>(plain_.size.width) * channels(plain_.format)),
-      sums_(row_samples_ * plain_.size.height) {
+      sums_(row_samples_ * plain_.size.height),
+      previous_(counts_changes ? sums_.size() : 0),
+      changes_(previous_.size()) {
   if (plain_ == frames) return;
   const Device cpu = Device::open("cpu");
   if (traits(frames.format).packing == Packing::none) {
@@ -44,16 +46,20 @@ void FrameAverage::add_samples(const ImageView& frame) {
   const int nearly_full = maximum - maximum / 50;
   const std::size_t apart =
       traits(plain_.format).family == Family::bayer ? 2 : channels(plain_.format);
-  std::uint32_t* sum = sums_.data();
+  std::size_t place = 0;
   for (int y = 0; y < frame.height(); ++y) {
     const auto sample_at = [row = frame.row(y)](std::size_t at) -> int {
       Sample sample = 0;  // A padded row may start at an odd address.
       std::memcpy(&sample, row + at * sizeof sample, sizeof sample);
       return sample;
     };
-    for (std::size_t at = 0; at < row_samples_; ++at) {
+    for (std::size_t at = 0; at < row_samples_; ++at, ++place) {
       const int sample = sample_at(at);
-      *sum++ += sample;
+      sums_[place] += sample;
+      if (!changes_.empty()) {
+        if (frame_count_ > 0 && sample != previous_[place]) ++changes_[place];
+        previous_[place] = static_cast<std::uint16_t>(sample);
+      }
       if (sample < nearly_full) continue;
       if (sample > maximum) {
         throw InputError(fmt::format(
@@ -98,7 +104,9 @@ std::vector<ColourPlane> FrameAverage::planes() const {
     plane.levels.reserve(plane.place(0, size.height));
     for (int y = top; y < plain_.size.height; y += step) {
       for (int x = left; x < plain_.size.width; x += step) {
-        const double level = sums_[y * row_samples_ + (x * count + channel)] / full;
+        const std::size_t place = y * row_samples_ + (x * count + channel);
+        if (!changes_.empty()) plane.changes.push_back(changes_[place]);
+        const double level = sums_[place] / full;
         plane.levels.push_back(static_cast<float>(level));
         plane.mean += level;
       }

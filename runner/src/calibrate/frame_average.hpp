@@ -16,8 +16,9 @@ class FrameAverage {
   /// The sums of this many 16-bit frames fit in 32 bits.
   static constexpr std::uint64_t max_frames = 65536;
 
-  /// The format is any integer format with a name.
-  explicit FrameAverage(const ImageSpec& frames);
+  /// The format is any integer format with a name. With `counts_changes`, the planes have
+  /// `changes`.
+  FrameAverage(const ImageSpec& frames, bool counts_changes);
 
   /// `frame` is a view from `host()` with the constructor's size and format.
   void add(const ImageView& frame);
@@ -39,6 +40,8 @@ class FrameAverage {
   std::optional<Operation> to_plain_;
   std::optional<Image> converted_;
   std::vector<std::uint32_t> sums_;
+  std::vector<std::uint16_t> previous_;
+  std::vector<std::uint16_t> changes_;
   std::uint64_t frame_count_ = 0;
   std::uint64_t saturated_ = 0;
 };
