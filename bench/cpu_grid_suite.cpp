@@ -16,7 +16,7 @@ namespace {
 /// that this hardly matters.
 Figure time_on_cpu(std::string name, int rounds, const std::function<void()>& work) {
   constexpr double budget_us = 60e3;
-  constexpr double slow_us = 500e3;
+  constexpr double slow_us = 2e6;
   const auto once = [&] {
     const double start = process_cpu_us();
     work();
