@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 
@@ -16,6 +17,12 @@ OptionDef OptionDef::by_default(const char* text) const {
 OptionDef OptionDef::optional() const {
   OptionDef changed = *this;
   changed.is_required = false;
+  return changed;
+}
+
+OptionDef OptionDef::or_word(const char* text) const {
+  OptionDef changed = *this;
+  changed.word = text;
   return changed;
 }
 
@@ -54,8 +61,12 @@ OptionDef image_option(const char* name, const char* help) {
   return {name, OptionType::image, help};
 }
 
+OptionDef positions_option(const char* name, const char* help) {
+  return {name, OptionType::positions, help};
+}
+
 OptionValues::OptionValues(const std::vector<OptionDef>& options, StageText given,
-                           const ImageReader& read)
+                           const ImageReader& read, const ImageReader& read_positions)
     : options_(options), text_(std::move(given)) {
   std::vector<std::string> usage;
   usage.reserve(options.size());
@@ -71,9 +82,15 @@ OptionValues::OptionValues(const std::vector<OptionDef>& options, StageText give
     if (option.is_required || has(option.name)) check(option);
   }
   for (const OptionDef& option : options) {
-    if (option.type != OptionType::image || !has(option.name)) continue;
-    images_.emplace(option.name, read(text(option.name)));
+    if (option.type < OptionType::image || !has(option.name)) continue;
+    const ImageReader& reader = option.type == OptionType::image ? read : read_positions;
+    images_.emplace(option.name, reader(text(option.name)));
   }
+}
+
+bool OptionValues::is_word(std::string_view name) const {
+  const std::string& word = definition(name).word;
+  return !word.empty() && has(name) && equal_ignoring_case(text(name), word);
 }
 
 std::vector<double> OptionValues::reals(std::string_view name) const {
@@ -88,8 +105,7 @@ const ImageOption& OptionValues::image(std::string_view name) const {
 std::vector<std::string> OptionValues::files() const {
   std::vector<std::string> paths;
   for (const OptionDef& option : options_) {
-    const bool names_file = option.type == OptionType::file || option.type == OptionType::image;
-    if (names_file && has(option.name)) paths.push_back(text(option.name));
+    if (option.names_file() && has(option.name)) paths.push_back(text(option.name));
   }
   return paths;
 }
@@ -102,7 +118,8 @@ const OptionDef& OptionValues::definition(std::string_view name) const {
       fmt::format("{} reads the option '{}', which it does not define.", text_.name(), name));
 }
 
-void OptionValues::check(const OptionDef& option) const {
+void OptionValues::check(const OptionDef& option) const try {
+  if (is_word(option.name)) return;
   switch (option.type) {
     case OptionType::integer: static_cast<void>(integer(option.name)); break;
     case OptionType::real: static_cast<void>(real(option.name)); break;
@@ -111,6 +128,9 @@ void OptionValues::check(const OptionDef& option) const {
     case OptionType::yes_no: static_cast<void>(choice<int>(option.name)); break;
     default: static_cast<void>(text(option.name));
   }
+} catch (const InputError& error) {
+  if (option.word.empty()) throw;
+  throw InputError(fmt::format("{} It may also be {}.", error.what(), option.word));
 }
 
 }  // namespace cugrab::detail

@@ -16,7 +16,7 @@ _FILE_OPTIONS = {
     (stage["name"], option["name"])
     for stage in _core.stages()
     for option in stage["options"]
-    if option["type"] in ("file", "image")
+    if option["names_file"]
 }
 
 

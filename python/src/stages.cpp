@@ -7,14 +7,16 @@ namespace cugrab::python {
 namespace {
 
 nb::dict describe_option(const detail::OptionDef& option) {
-  constexpr std::array types{"integer", "real", "reals", "choice",
-                             "yes_no",  "text", "file",  "image"};
+  constexpr std::array types{"integer", "real", "reals", "choice",   "yes_no",
+                             "text",    "file", "image", "positions"};
   nb::dict fields;
   fields["name"] = option.name;
   fields["type"] = types.at(static_cast<std::size_t>(option.type));
   fields["help"] = option.help;
   fields["choices"] = option.choices;
   fields["counts"] = option.counts;
+  fields["word"] = option.word;
+  fields["names_file"] = option.names_file();
   fields["is_required"] = option.is_required;
   fields["default"] = option.default_text;
   return fields;

@@ -24,8 +24,9 @@ _TYPES = {
     "text": "str",
     "file": "Path",
     "image": "Path",
+    "positions": "Path",
 }
-_RESULTS = {"image": "Array", "tensor": "Array", "arrays": "dict[str, Array]"}
+_RESULTS = {"image": "Array", "tensor": "Array"}
 
 _MODULE_START = f'''\
 # {NOTICE.format("file", "the stages' definitions")}
@@ -48,6 +49,8 @@ def literal(text: str) -> str:
 def annotation(option: Definition) -> str:
     if option["type"] == "choice":
         return f"Literal[{', '.join(map(literal, option['choices']))}]"
+    if option["word"]:
+        return f"{_TYPES[option['type']]} | Literal[{literal(option['word'])}]"
     if option["type"] != "reals":
         return _TYPES[option["type"]]
     if 1 in option["counts"]:
@@ -79,7 +82,9 @@ def docstring(stage: Definition) -> str:
 
 def function(stage: Definition) -> str:
     options = stage["options"]
-    positional = [o for o in options if o["is_required"] and not stage["needs_keywords"]]
+    positional = [o for o in options if o["is_required"] or o["name"] == "value"]
+    if stage["needs_keywords"]:
+        positional = []
     keywords = [parameter(option) for option in options if option not in positional]
     parameters = ["image: Image", *map(parameter, positional), *(["*"] if keywords else [])]
     arguments = "".join(f", {option['name']}={option['name']}" for option in options)

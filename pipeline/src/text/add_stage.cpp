@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cugrab/image_file.hpp"
+#include "cugrab/internal/array_file.hpp"
 #include "cugrab/internal/graph_files.hpp"
 #include "cugrab/internal/stage_list.hpp"
 #include "cugrab/internal/text.hpp"
@@ -37,8 +38,9 @@ template <class Add>
 Graph::Node add_from_text(const Graph::Node& after, const StageText& text,
                           const StageDef& definition, const Add& add) {
   return about(text.label(), [&] {
-    const OptionValues values(definition.options, text,
-                              [](const std::string& path) { return read_image(path); });
+    const OptionValues values(
+        definition.options, text, [](const std::string& path) { return read_image(path); },
+        read_positions);
     GraphState& graph = Internals::graph(after);
     const std::size_t count = graph.stages.size();
     Graph::Node node = add(after, values);

@@ -12,7 +12,8 @@ namespace {
 
 /// Shows the choices with the default first, or else the default alone.
 std::string shown_value(const OptionDef& option) {
-  if (option.type == OptionType::file || option.type == OptionType::image) return "FILE";
+  if (option.names_file()) return "FILE";
+  if (!option.word.empty()) return "N|" + option.word;
   if (option.choices.empty()) return option.default_text;
   std::vector<std::string> choices = option.choices;
   const auto usual = std::find(choices.begin(), choices.end(), option.default_text);

@@ -24,6 +24,9 @@ enum class OptionType {
   text,
   file,   ///< The value is the path of a file that the stage reads itself.
   image,  ///< The value is the path of an image file, which the pipeline reads for the stage.
+  /// The value is the path of a .npy file of x and y positions. The pipeline reads it as a Mono32f
+  /// image, with two columns for each position.
+  positions,
 };
 
 /// Describes one option of a stage. Make it with the functions below. An option is required until
@@ -37,10 +40,14 @@ struct OptionDef {
   bool is_required = true;
   std::string default_text{};
   std::string example{};
+  std::string word{};  ///< A number may be this word instead.
+
+  [[nodiscard]] bool names_file() const { return type >= OptionType::file; }
 
   [[nodiscard]] OptionDef by_default(const char* text) const;
   /// The option may be left out, and then has no value.
   [[nodiscard]] OptionDef optional() const;
+  [[nodiscard]] OptionDef or_word(const char* text) const;
   /// Gives a required option a typical value, which the help shows and the tests run.
   [[nodiscard]] OptionDef such_as(const char* text) const;
 };
@@ -56,6 +63,7 @@ struct OptionDef {
 [[nodiscard]] OptionDef text_option(const char* name, const char* help);
 [[nodiscard]] OptionDef file_option(const char* name, const char* help);
 [[nodiscard]] OptionDef image_option(const char* name, const char* help);
+[[nodiscard]] OptionDef positions_option(const char* name, const char* help);
 
 /// Keeps an image from a file alive, and passes as its view to an operation's constructor.
 class ImageOption {
@@ -75,10 +83,13 @@ class OptionValues {
 
   /// Reads the image files. Throws `InputError` for an option that is unknown, missing or
   /// malformed. The definitions must outlive this object.
-  OptionValues(const std::vector<OptionDef>& options, StageText given, const ImageReader& read);
+  OptionValues(const std::vector<OptionDef>& options, StageText given, const ImageReader& read,
+               const ImageReader& read_positions = {});
 
   /// Returns whether the option was given or has a default.
   [[nodiscard]] bool has(std::string_view name) const { return text_.has(name); }
+  /// Returns whether the option has its `OptionDef::word` in place of a number.
+  [[nodiscard]] bool is_word(std::string_view name) const;
 
   // These throw `InputError` for an option that has no value.
   [[nodiscard]] int integer(std::string_view name) const { return text_.integer(name); }
