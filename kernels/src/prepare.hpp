@@ -79,7 +79,7 @@ inline Affine stretched_over(const Rect& part, Size in) {
   return {{across, 0, -part.x * across}, {0, down, -part.y * down}};
 }
 
-inline Plan with_options(Plan plan, const std::array<NamedOption, 3>& options) {
+inline Plan with_options(Plan plan, const NamedOptions& options) {
   plan.kernel.options = options;
   return plan;
 }

@@ -16,17 +16,22 @@ namespace {
   throw InputError(fmt::format("that change to '{}' needs another plan. Make a new pipeline.", id));
 }
 
-/// Returns whether the two kernels differ only in the numbers that travel with a launch.
-bool is_same_code(const Prepared& a, const Prepared& b) {
-  const Role role = a.fusion.role;
+/// Returns whether the plan that was made for `value` also suits the changed kernel.
+bool suits_plan(const Value& value, const StagePlan& changed) {
+  const Prepared& a = value.kernel;
+  const Prepared& b = changed.kernel;
   const auto place = [](const Rect& r) { return std::tie(r.x, r.y, r.width, r.height); };
-  if (a.enqueue != b.enqueue || role != b.fusion.role || a.table) return false;
-  if (a.workspace_bytes < b.workspace_bytes) return false;
+  const auto fused_code = [](const Prepared& kernel) {
+    const Fusion& fusion = kernel.fusion;
+    return fusion.type_name != nullptr ? fusion.type_name(kernel.constants.data()) : "";
+  };
+  if (output_spec(changed) != value.spec || a.table || b.table) return false;
+  if (a.passes != b.passes || a.workspace_bytes < b.workspace_bytes) return false;
   // The plan maps boxes back through the geometry that the stage had when it was planned.
-  if (a.to_input != b.to_input) return false;
-  if (place(a.fusion.part) != place(b.fusion.part)) return false;
-  return role != Role::formula ||
-         a.fusion.type_name(a.constants.data()) == b.fusion.type_name(b.constants.data());
+  if (a.to_input != b.to_input || place(a.fusion.part) != place(b.fusion.part)) return false;
+  if (a.fusion.role != b.fusion.role || fused_code(a) != fused_code(b)) return false;
+  // A stage that is never fused may go over to another of its operation's kernels.
+  return a.enqueue == b.enqueue || (a.fusion.role == Role::none && value.name == changed.name);
 }
 
 /// Returns the options that the kernel has now. The stage's text is not enough, because the stage
@@ -68,7 +73,7 @@ std::size_t find_stage(const PipelinePlan& plan, std::string_view id) {
 
 void change_kernel(PipelinePlan& plan, std::string_view id, const StagePlan& changed) {
   Value& value = plan.resolved.values[find_stage(plan, id)];
-  if (output_spec(changed) != value.spec || !is_same_code(value.kernel, changed.kernel)) refuse(id);
+  if (!suits_plan(value, changed)) refuse(id);
   const std::size_t reserved_bytes = value.kernel.workspace_bytes;
   value.kernel = changed.kernel;
   value.kernel.workspace_bytes = reserved_bytes;

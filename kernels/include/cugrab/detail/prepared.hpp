@@ -54,6 +54,8 @@ struct NamedOption {
   const char* word = nullptr;  ///< Unless this is null, it is the value in place of `number`.
 };
 
+using NamedOptions = std::array<NamedOption, 4>;
+
 /// Maps a point of an operation's result to the same point of its input. Coordinates run from the
 /// image's top left corner, as a `Box`'s do. The default is the identity.
 struct Affine {
@@ -112,13 +114,17 @@ struct Prepared {
   Fusion fusion;
   /// An operation lists its options here if several of them can change in a pipeline. Changing one
   /// option by text then keeps the other options, also in a stage that was made in C++.
-  std::array<NamedOption, 3> options{};
+  NamedOptions options{};
   /// A pipeline maps detected boxes back through this. If it is empty, the pipeline warns.
   std::optional<Affine> to_input{};
   std::optional<LensUse> lens{};
   /// The result's rows down to any row need the input's rows down to where `to_input` maps that
   /// row, and this many more. If this is empty, the kernel needs the whole input.
   std::optional<int> halo_rows{};
+  /// This is set if the kernel is right only where the sensor's 2x2 blocks are unmoved.
+  bool needs_sensor_blocks = false;
+  /// A run enqueues this many passes. A CUDA graph can change a pass, but not add or remove one.
+  int passes = 1;
   /// Each run needs this much scratch memory, for the results between its passes.
   std::size_t workspace_bytes = 0;
   /// A kernel that reports positions has this function, through which a pipeline makes it report
