@@ -71,6 +71,15 @@ void Operation::operator()(const InputImage& in, const OutputImage& out,
 
 namespace detail {
 
+Plane as_plane(const ImageView& view) {
+  const auto pitch = static_cast<std::ptrdiff_t>(view.pitch());
+  if (view.height() > 1 && pitch != static_cast<int>(pitch)) {
+    throw InputError(
+        fmt::format("a pitch of {} bytes is too large. It must be below 2 GiB.", pitch));
+  }
+  return {view.data(), pitch, view.width(), view.height()};
+}
+
 void Launcher::check(const InputImage& in, const Stream& stream) const {
   if (in.peek().spec() != input_) {
     throw InputError(fmt::format("this {} was prepared for a {} image, not {}. Prepare another.",

@@ -62,7 +62,10 @@ struct Plane {
   int width;
   int height;
 
-  [[nodiscard]] CUGRAB_HOST_DEVICE std::uint8_t* row(int y) const { return data + y * pitch; }
+  /// The pitch of several rows fits in 32 bits, which lets a GPU find a row with one instruction.
+  [[nodiscard]] CUGRAB_HOST_DEVICE std::uint8_t* row(int y) const {
+    return data + std::ptrdiff_t{y} * static_cast<int>(pitch);
+  }
 
   /// Returns row `y` of the image, extended by replicating its top and bottom rows.
   [[nodiscard]] CUGRAB_HOST_DEVICE const std::uint8_t* nearest_row(int y) const {

@@ -44,9 +44,8 @@ struct Job : Planes {
   LaunchRecorder* recorder = nullptr;
 };
 
-inline Plane as_plane(const ImageView& view) {
-  return {view.data(), static_cast<std::ptrdiff_t>(view.pitch()), view.width(), view.height()};
-}
+/// Throws `InputError` if the view's rows lie 2 GiB or more apart.
+[[nodiscard]] Plane as_plane(const ImageView& view);
 
 /// The channels of an NCHW tensor lie below one another, beyond the plane's height.
 inline Plane as_plane(void* data, const TensorSpec& spec) {
