@@ -25,8 +25,9 @@ else()
 endif()
 
 # Multiplications and additions are not fused, so that the CPU and the GPU give the same bits.
+# Some kernels read samples as subnormal floats, which must therefore not be flushed to zero.
 # Without errno, the compiler can vectorize square roots. Relaxed constexpr lets the arithmetic that
 # both devices share take the CPU's lambdas too.
 target_compile_options(cugrab_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off,-fno-math-errno>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--ftz=false;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off,-fno-math-errno>")

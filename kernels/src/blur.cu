@@ -1,71 +1,19 @@
 #include "cugrab/blur.hpp"
 
 #include <cmath>
-#include <string>
 
+#include "box_filter.hpp"
+#include "checks.hpp"
+#include "gaussian_filter.hpp"
 #include "pixel/blur.hpp"
-#include "tile_kernel.hpp"
 #include "window_kernel.hpp"
 
 namespace cugrab {
 namespace detail {
 namespace {
 
-constexpr int max_radius = 15;
-
-/// A separable filter of any size, which works on rows of interleaved samples.
-template <class Pixel>
-struct Separable {
-  using Sample = typename Pixel::Sample;
-  static constexpr int tile_width = 128;
-  static constexpr int tile_height = 32;
-
-  struct Shared {
-    float across[tile_height + 2 * max_radius][tile_width];
-  };
-
-  int radius;
-  int maximum;
-  float weights[max_radius + 1];  ///< They run from the middle tap outwards.
-
-  static CUGRAB_HOST_DEVICE int columns(const Planes& planes) {
-    return planes.in.width * Pixel::channels;
-  }
-
-  template <class Team>
-  CUGRAB_HOST_DEVICE void tile(const Planes& planes, int left, int top, Shared& s,
-                               Team team) const {
-    constexpr int channels = Pixel::channels;
-    const Plane& in = planes.in;
-    const int rows = smaller(tile_height, in.height - top);
-    team.each(tile_width, rows + 2 * radius, [&](int i, int y) {
-      if (left + i >= columns(planes)) return;
-      const std::uint8_t* row = in.nearest_row(top + y - radius);
-      s.across[y][i] = weigh([&](int step) {
-        const int x = inside<Border::replicate>((left + i) / channels + step, in.width);
-        return int{load_sample<Sample>(row, x * channels + (left + i) % channels)};
-      });
-    });
-    team.each(tile_width, rows, [&](int i, int y) {
-      if (left + i >= columns(planes)) return;
-      const float sum = weigh([&](int step) { return s.across[y + radius + step][i]; });
-      store_sample(planes.out.row(top + y), left + i,
-                   static_cast<Sample>(round_sample(sum, maximum)));
-    });
-  }
-
- private:
-  template <class Tap>
-  [[nodiscard]] CUGRAB_HOST_DEVICE float weigh(const Tap& tap) const {
-    float sum = weights[0] * static_cast<float>(tap(0));
-    for (int step = 1; step <= radius; ++step) {
-      sum += weights[step] * static_cast<float>(tap(-step) + tap(step));
-    }
-    return sum;
-  }
-};
-
-using Weights = std::array<double, max_radius + 1>;
+/// The weights run from the middle tap outwards.
+using Weights = std::array<double, max_blur_radius + 1>;
 
 Weights gaussian_weights(int radius, double sigma) {
   // Without a sigma, OpenCV has the small sizes in a table, in 256ths.
@@ -97,39 +45,54 @@ Weights coarsened(Weights weights, int radius) {
   return weights;
 }
 
-Prepared prepare_separable(PixelFormat format, const BlurOptions& options) {
+Prepared prepare_gaussian(PixelFormat format, const BlurOptions& options) {
+  // A smaller weight changes no result, and its products would underflow on only one device.
+  constexpr double least_weight = 1e-12;
   const int radius = options.size / 2;
-  Weights weights{};
-  weights.fill(1.0 / options.size);
-  if (options.kind == BlurKind::gaussian) {
-    weights = gaussian_weights(radius, options.sigma);
-    if (bit_depth(format) == 8) weights = coarsened(weights, radius);
+  Weights weights = gaussian_weights(radius, options.sigma);
+  if (bit_depth(format) == 8) weights = coarsened(weights, radius);
+  TapWeights taps{};
+  for (int i = 0; i <= radius && i < static_cast<int>(weights.size()); ++i) {
+    taps.of[radius - i] = taps.of[radius + i] =
+        weights[i] < least_weight ? 0 : static_cast<float>(weights[i]);
   }
-  return by_pixel(format, [&](auto pixel) {
-    Separable<decltype(pixel)> filter{radius, max_sample(format), {}};
-    for (int i = 0; i <= radius; ++i) filter.weights[i] = static_cast<float>(weights[i]);
-    return with_halo(with_mapping(prepare_tiles(filter), Affine{}), radius);
+  const Prepared kernel = by_sample(format, [&](auto sample) {
+    return prepare(
+        GaussianKernel<decltype(sample)>{channels(format), radius, max_sample(format), taps});
   });
+  return with_halo(with_mapping(kernel, Affine{}), radius);
+}
+
+/// Small filters of one channel have a kernel that reads each byte once.
+template <class Sample>
+Prepared prepare_small(int maximum, const BlurOptions& options) {
+  const bool is_box = options.kind == BlurKind::box;
+  if (options.size == 3) {
+    Prepared kernel = is_box ? prepare_window<Sample, ThreeTaps<1>>(maximum)
+                             : prepare_window<Sample, ThreeTaps<2>>(maximum);
+    // `Pipeline::set` may change this size to a larger one, which a fused kernel could not follow.
+    kernel.fusion = {};
+    return kernel;
+  }
+  return is_box ? prepare_window<Sample, FiveTaps<1, 1>>(maximum)
+                : prepare_window<Sample, FiveTaps<4, 6>>(maximum);
 }
 
 Plan plan_blur(const ImageSpec& in, const BlurOptions& options) {
   require_format("blur", in, {Family::mono, Family::rgb});
-  require_range("blur", "a size", options.size, 1, 2 * max_radius + 1);
+  require_odd_size("blur", "size", options.size, 1, 2 * max_blur_radius + 1);
   require_range("blur", "a sigma", options.sigma, 0, 1000);
-  if (options.size % 2 == 0) {
-    throw InputError("blur takes an odd size, not " + std::to_string(options.size) + ".");
-  }
-  if (options.kind == BlurKind::box && options.sigma != 0) {
+  const bool is_box = options.kind == BlurKind::box;
+  if (is_box && options.sigma != 0) {
     throw InputError("a box blur has no sigma. Leave it out, or blur with a Gaussian.");
   }
-  if (options.size != 5 || options.sigma != 0 || channels(in.format) != 1) {
-    return {in, prepare_separable(in.format, options)};
+  if (options.size == 1) return {in, prepare_gaussian(in.format, {3, BlurKind::gaussian, 0.01})};
+  if (options.size > 5 || options.sigma != 0 || channels(in.format) != 1) {
+    return {in, is_box ? prepare_box_filter(in.format, options.size)
+                       : prepare_gaussian(in.format, options)};
   }
   return {in, by_sample(in.format, [&](auto sample) {
-            using Sample = decltype(sample);
-            const int maximum = max_sample(in.format);
-            return options.kind == BlurKind::box ? prepare_window<Sample, FiveTaps<1, 1>>(maximum)
-                                                 : prepare_window<Sample, FiveTaps<4, 6>>(maximum);
+            return prepare_small<decltype(sample)>(max_sample(in.format), options);
           })};
 }
 
@@ -150,8 +113,7 @@ detail::StageDef detail::blur_stage() {
         BlurOptions{values.integer("size"), values.choice<BlurKind>("kind"), values.real("sigma")});
   };
   return {"blur",
-          "Smooths an image, with OpenCV's coefficients. A Mono image at size 5 without a sigma is "
-          "the fastest case.",
+          "Smooths an image, with OpenCV's coefficients.",
           "Mono, RGB",
           Blur::takes,
           {integer_option("size", "Sets the filter's width, which is odd and from 1 to 31.")
