@@ -4,6 +4,10 @@
 
 namespace cugrab {
 
+enum class GammaCurve {
+  srgb,  ///< This encodes linear light with the curve of IEC 61966-2-1.
+};
+
 /// Applies gamma correction. Each sample, as a fraction of the maximum, is raised to the power 1 /
 /// `value`, so 2.2 brightens linear light for a screen.
 ///
@@ -15,11 +19,17 @@ class Gamma : public Operation {
   static constexpr Takes takes = Takes::picture;
 
   Gamma(const Device& device, const ImageSpec& in, double value);
+  Gamma(const Device& device, const ImageSpec& in, GammaCurve curve);
 };
 
 inline void gamma(const InputImage& in, const OutputImage& out, double value,
                   OptionalStream stream = {}) {
   detail::run_once<Gamma>(in, out, stream, value);
+}
+
+inline void gamma(const InputImage& in, const OutputImage& out, GammaCurve curve,
+                  OptionalStream stream = {}) {
+  detail::run_once<Gamma>(in, out, stream, curve);
 }
 
 }  // namespace cugrab

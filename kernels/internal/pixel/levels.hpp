@@ -35,9 +35,10 @@ struct FromReal {
 
 struct Above {
   int value;
-  int maximum;
+  int above;
+  int otherwise;
 
-  CUGRAB_HOST_DEVICE int operator()(int sample) const { return sample > value ? maximum : 0; }
+  CUGRAB_HOST_DEVICE int operator()(int sample) const { return sample > value ? above : otherwise; }
 };
 
 struct LookUp : PixelMap<8, 8> {
@@ -57,12 +58,19 @@ struct Power {
   float exponent;
   float reciprocal_maximum;
   int maximum;
+  // The result is gain * power + offset. Samples up to the knee are multiplied by the slope
+  // instead.
+  float gain;
+  float offset;
+  int knee;
+  float slope;
 
   CUGRAB_HOST_DEVICE int operator()(int sample) const {
-    const float power =
-        power_of_two(exponent * binary_log(static_cast<float>(sample) * reciprocal_maximum));
-    if (sample >= maximum) return maximum;
-    return sample == 0 ? 0 : round_sample(power * static_cast<float>(maximum), maximum);
+    const auto level = static_cast<float>(sample);
+    const float power = power_of_two(exponent * binary_log(level * reciprocal_maximum));
+    const int result =
+        round_sample(sample <= knee ? level * slope : fmaf(power, gain, offset), maximum);
+    return sample >= maximum ? maximum : result;
   }
 };
 
