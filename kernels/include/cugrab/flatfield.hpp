@@ -10,8 +10,9 @@ namespace cugrab {
 ///
 /// - Input: Mono, Bayer or RGB
 /// - Output: the input's size and format
-/// - Limits: `dark` and `flat` have the input's size and channels, and values that fit its depth.
-///   `flat` is brighter than `dark` somewhere.
+/// - Limits: `dark` and `flat` have the input's width and channels, and values that fit its depth.
+///   Each has the input's height, or one row that serves every row. `flat` is brighter than `dark`
+///   somewhere.
 ///
 /// This operation has no function for single calls, because it prepares a table. Destroying the
 /// operation's last copy waits for the streams that use the table.
@@ -22,6 +23,8 @@ class Flatfield : public Operation {
   /// `dark` and `flat` are views from `host()`. The operation does not keep them.
   Flatfield(const Device& device, const ImageSpec& in, const ImageView& dark,
             const ImageView& flat);
+  /// Takes the dark image to be 0.
+  Flatfield(const Device& device, const ImageSpec& in, const ImageView& flat);
 };
 
 }  // namespace cugrab

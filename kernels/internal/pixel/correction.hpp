@@ -2,7 +2,7 @@
 
 #include "pixel/sampler.hpp"
 
-// This arithmetic corrects a sensor's faults, for flatfield and defects.
+// This arithmetic corrects pixels by a table, for flatfield, difference and defects.
 namespace cugrab::detail {
 
 /// Flatfield's table has one `Correction` for each sample.
@@ -16,10 +16,12 @@ struct Corrector : PlainSampler<Pixel> {
   using Entry = Channels<Correction, Pixel::channels>;
 
   int maximum;
+  int last_row;  ///< A table of one row serves every row.
 
   template <class In>
   [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, int x, int y) const {
-    const auto* row = static_cast<const Entry*>(in.table) + std::ptrdiff_t{y} * in.width;
+    const auto* row =
+        static_cast<const Entry*>(in.table) + std::ptrdiff_t{smaller(y, last_row)} * in.width;
     return apply(in.at(x, y), row[x]);
   }
 
@@ -29,6 +31,23 @@ struct Corrector : PlainSampler<Pixel> {
     for (int c = 0; c < Pixel::channels; ++c) {
       const auto sample = static_cast<float>(samples.of[c]);
       samples.of[c] = round_sample((sample - entry.of[c].dark) * entry.of[c].gain, maximum);
+    }
+    return samples;
+  }
+};
+
+/// The table of difference holds the reference's samples.
+template <class Pixel>
+struct AbsoluteDifference {
+  using Entry = Channels<typename Pixel::Sample, Pixel::channels>;
+
+  int last_row;
+
+  template <class Samples>
+  [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry) const {
+    CUGRAB_UNROLL
+    for (int c = 0; c < Pixel::channels; ++c) {
+      samples.of[c] = larger(samples.of[c], entry.of[c]) - smaller(samples.of[c], entry.of[c]);
     }
     return samples;
   }

@@ -146,18 +146,21 @@ struct Corrected {
   template <class S>
   __device__ __forceinline__ PatchOf<Pixel, S> patch(int x, int y) const {
     using Run = Patch<Entry, S::width, 1>;
+    constexpr int alignment = alignment_of(sizeof(Run), chunk_bytes);
     Run runs[S::height];
 #pragma unroll
     for (int j = 0; j < S::height; ++j) {
       const auto* row = static_cast<const Entry*>(site.table) +
-                        std::ptrdiff_t{clamp(y + j, 0, site.height - 1)} * site.width;
-      if (S::step > 1 && x >= 0 && x + S::width <= site.width && misalignment(row + x) == 0) {
-        runs[j] = same_bits<Run>(
-            load_run<sizeof(Run) / 4, chunk_bytes>(reinterpret_cast<const std::uint8_t*>(row + x)));
-      } else {
-#pragma unroll
-        for (int i = 0; i < S::width; ++i) runs[j].at[0][i] = row[clamp(x + i, 0, site.width - 1)];
+                        std::ptrdiff_t{clamp(y + j, 0, corrector.last_row)} * site.width;
+      if constexpr (S::step > 1 && alignment >= 4) {
+        if (x >= 0 && x + S::width <= site.width && misalignment(row + x) % alignment == 0) {
+          runs[j] = same_bits<Run>(
+              load_run<sizeof(Run) / 4, alignment>(reinterpret_cast<const std::uint8_t*>(row + x)));
+          continue;
+        }
       }
+#pragma unroll
+      for (int i = 0; i < S::width; ++i) runs[j].at[0][i] = row[clamp(x + i, 0, site.width - 1)];
     }
     auto out = source.template patch<S>(x, y);
     each_pixel<S>(
