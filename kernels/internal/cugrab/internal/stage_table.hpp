@@ -13,10 +13,19 @@
   STAGE(crop) \
   STAGE(flip) \
   STAGE(rotate) \
+  STAGE(warp) \
+  STAGE(remap) \
   STAGE(resize) \
+  STAGE(bin) \
   STAGE(blur) \
+  STAGE(median) \
   STAGE(sobel) \
   STAGE(threshold) \
+  STAGE(erode) \
+  STAGE(dilate) \
+  STAGE(open) \
+  STAGE(close) \
+  STAGE(difference) \
   STAGE(flatfield) \
   STAGE(defects) \
   STAGE(balance) \
@@ -24,6 +33,7 @@
   STAGE(gamma) \
   STAGE(undistort) \
   STAGE(map) \
+  STAGE(polar) \
   STAGE(stats) \
   STAGE(blobs) \
   STAGE(tensor)
