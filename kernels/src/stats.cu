@@ -1,9 +1,12 @@
 #include "cugrab/stats.hpp"
 
 #include <algorithm>
+#include <limits>
 
+#include "colour_sums.hpp"
 #include "cugrab/internal/buffer_state.hpp"
 #include "launch.hpp"
+#include "passes.hpp"
 
 #ifdef __CUDACC__
 #include "pixel/warp_rows.cuh"
@@ -28,6 +31,14 @@ constexpr unsigned white = 0xFFFF;
 struct Totals {
   Sums sums;
   unsigned histogram[bins];
+  /// A Bayer image is also added up by each pixel's place in its 2x2 block.
+  unsigned long long places[2][2];
+};
+
+/// This is the memory of a `StatsResult`.
+struct StoredStats {
+  Totals totals;
+  ColourSums colours;
 };
 
 CUGRAB_HOST_DEVICE unsigned square(unsigned step) { return step * step; }
@@ -94,6 +105,16 @@ __device__ __forceinline__ Sums across_warp(Sums sums) {
   return sums;
 }
 
+__device__ __forceinline__ void add_across_warp(const unsigned* columns,
+                                                unsigned long long* totals) {
+  // The even lanes take on the even columns, and the odd lanes the odd columns.
+  const bool is_odd = lane() % 2 != 0;
+  unsigned sum = (is_odd ? columns[1] : columns[0]) +
+                 __shfl_xor_sync(~0U, is_odd ? columns[0] : columns[1], 1);
+  for (int step = warp_lanes / 2; step > 1; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);
+  if (lane() < 2) atomicAdd(&totals[lane()], static_cast<unsigned long long>(sum));
+}
+
 /// Returns the sum of the squared differences between the samples of two words.
 template <class Sample>
 __device__ __forceinline__ auto sum_of_squares(unsigned a, unsigned b) {
@@ -113,7 +134,7 @@ using ThreadTally = Tally<std::conditional_t<sizeof(Sample) == 1, unsigned, unsi
 template <class Sample>
 __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::uint8_t* lower, int x,
                                           int width, int shift, ThreadTally<Sample>& tally,
-                                          Totals& own) {
+                                          Totals& own, bool is_mosaic, unsigned* columns) {
   constexpr int size = sizeof(Sample);
   const bool regular = misalignment(row + x * size) == 0 && misalignment(lower + x * size) == 0;
   const Chunk here =
@@ -138,39 +159,56 @@ __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::ui
     atomicAdd(&own.histogram[bin_of<Sample>(here.get<Sample>(i), shift)], 1U);
     if constexpr (size == 2) tally.add_level(here.get<Sample>(i), 1);
   }
+  if (!is_mosaic) return;
+#pragma unroll
+  for (int n = 0; n < 2 * chunk_words; ++n) {
+    const unsigned every_second = 0x00010001U << 8 * (n % 2);
+    columns[n % 2] = size == 1 ? __dp4a(here.word[n / 2], every_second, columns[n % 2])
+                               : __dp2a_lo(here.word[n / 2], every_second, columns[n % 2]);
+  }
 }
 
 /// A block takes `strip_rows` rows, and each thread takes one chunk of every second row.
 template <class Sample>
 __global__ void __launch_bounds__(stats_threads* stats_rows)
-    stats_kernel(Plane in, Totals* totals, int shift, int strip_rows) {
+    stats_kernel(Plane in, Totals* totals, int shift, bool is_mosaic, int strip_rows) {
   constexpr int samples = Chunk::samples<Sample>;
   __shared__ Totals own;
   const bool keeps_bin = threadIdx.y == 0;
   const bool keeps_sums = keeps_bin && threadIdx.x == 0;
   if (keeps_bin) own.histogram[threadIdx.x] = 0;
+  const bool keeps_place = is_mosaic && threadIdx.x < 2;
   if (keeps_sums) own.sums = {};
+  if (keeps_place) own.places[threadIdx.y][threadIdx.x] = 0;
   __syncthreads();
 
   const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * samples;
   const int top = static_cast<int>(blockIdx.y * strip_rows + threadIdx.y);
   const int bottom = min(static_cast<int>(blockIdx.y + 1) * strip_rows, in.height);
   ThreadTally<Sample> tally;
+  unsigned columns[2] = {};
   for (int y = top; y < bottom && x < in.width; y += stats_rows) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(in.row(y) + x * sizeof(Sample)));
   }
   for (int y = top; y < bottom; y += stats_rows) {
     if (x + samples <= in.width) {
-      add_chunk<Sample>(in.row(y), row_below(in, y), x, in.width, shift, tally, own);
+      add_chunk<Sample>(in.row(y), row_below(in, y), x, in.width, shift, tally, own, is_mosaic,
+                        columns);
       continue;
     }
     for (int at = x; at < in.width; ++at) {
       const int sample = tally.template add_steps<Sample>(in, at, y);
       atomicAdd(&own.histogram[bin_of<Sample>(sample, shift)], 1U);
       if constexpr (sizeof(Sample) == 2) tally.add_level(sample, 1);
+      columns[0] += at % 2 == 0 ? sample : 0;
+      columns[1] += at % 2 == 0 ? 0 : sample;
     }
   }
+  if (is_mosaic) add_across_warp(columns, own.places[top % 2]);
   __syncthreads();
+  if (keeps_place) {
+    atomicAdd(&totals->places[threadIdx.y][threadIdx.x], own.places[threadIdx.y][threadIdx.x]);
+  }
 
   const unsigned in_bin = keeps_bin ? own.histogram[threadIdx.x] : 0;
   if (in_bin > 0) {
@@ -185,24 +223,62 @@ __global__ void __launch_bounds__(stats_threads* stats_rows)
 
 #endif
 
+/// Returns the sum of the squared differences between the samples of two rows.
+template <class Sample>
+unsigned long long squared_steps(const std::uint8_t* a, const std::uint8_t* b, int count) {
+  // A row of 8-bit samples cannot overflow 32 bits.
+  std::conditional_t<sizeof(Sample) == 1, unsigned, unsigned long long> sum = 0;
+  for (int x = 0; x < count; ++x) {
+    sum += square(load_sample<Sample>(a, x) - load_sample<Sample>(b, x));
+  }
+  return sum;
+}
+
 template <class Sample>
 struct StatsKernel {
   static constexpr bool reads_once = false;
 
   int shift;
+  bool is_mosaic;
 
   void run_on_cpu(const Planes& planes) const {
-    const Plane& in = planes.in;
+    const Plane in = planes.in;
     Totals totals{};
-    Tally<unsigned long long> tally;
+    Sample minimum = std::numeric_limits<Sample>::max();
+    Sample maximum = 0;
+    // Neighbours are often equal, so they are counted apart and need not wait for one another.
+    unsigned apart[4][bins] = {};
     for (int y = 0; y < in.height; ++y) {
-      for (int x = 0; x < in.width; ++x) {
-        const int sample = tally.add_steps<Sample>(in, x, y);
-        tally.add_level(sample, 1);
-        ++totals.histogram[bin_of<Sample>(sample, shift)];
+      const RowBytes row{in.row(y)};
+      const auto count = [&, by = shift](int x, int i) {
+        ++apart[i][bin_of<Sample>(row.get<Sample>(x + i), by)];
+      };
+      int x = 0;
+      for (; x + 4 <= in.width; x += 4) {
+        for (int i = 0; i < 4; ++i) count(x, i);
       }
+      for (; x < in.width; ++x) count(x, 0);
+      unsigned sum = 0;
+      unsigned of_odd_columns = 0;
+      for (x = 0; x < in.width; ++x) {
+        const auto sample = row.get<Sample>(x);
+        sum += sample;
+        of_odd_columns += sample & -(x & 1);
+        minimum = sample < minimum ? sample : minimum;
+        maximum = sample > maximum ? sample : maximum;
+      }
+      totals.sums.sum += sum;
+      totals.places[y % 2][0] += is_mosaic ? sum - of_odd_columns : 0;
+      totals.places[y % 2][1] += is_mosaic ? of_odd_columns : 0;
+      totals.sums.squared_steps +=
+          squared_steps<Sample>(row.data, row_below(in, y), in.width) +
+          squared_steps<Sample>(row.data, row.data + 2 * sizeof(Sample), in.width - 2);
     }
-    totals.sums = tally.sums();
+    for (const auto& counts : apart) {
+      for (int bin = 0; bin < bins; ++bin) totals.histogram[bin] += counts[bin];
+    }
+    totals.sums.maximum = maximum;
+    totals.sums.depth_below_white = white - minimum;
     std::memcpy(planes.out.data, &totals, sizeof totals);
   }
 
@@ -217,22 +293,64 @@ struct StatsKernel {
     clear(job, job.out.data, sizeof(Totals));
     launch(stats_kernel<Sample>, job, dim3(blocks, divide_up(job.in.height, rows)),
            dim3(stats_threads, stats_rows), job.in, reinterpret_cast<Totals*>(job.out.data), shift,
-           rows);
+           is_mosaic, rows);
   }
 #endif
 };
 
+/// Adds up an RGB image's colours, and then measures its luma.
+template <class Sample>
+struct ColourStatsPasses {
+  StatsKernel<Sample> of_luma;
+  std::ptrdiff_t pitch;
+
+  void enqueue(const Job& job) const {
+    const Plane luma{job.workspace, pitch, job.in.width, job.in.height};
+    enqueue_colour_sums(job, sizeof(Sample), &reinterpret_cast<StoredStats*>(job.out.data)->colours,
+                        luma);
+    enqueue_pass(of_luma, job, luma, job.out);
+  }
+};
+
 Prepared prepare_stats(const ImageSpec& in) {
-  require_format("stats", in, {Family::mono, Family::bayer});
+  require_format("stats", in, {Family::mono, Family::bayer, Family::rgb});
+  const FormatTraits format = traits(in.format);
   return by_sample(in.format, [&](auto sample) {
-    return prepare(StatsKernel<decltype(sample)>{bit_depth(in.format) - 8});
+    using Sample = decltype(sample);
+    const StatsKernel<Sample> kernel{format.depth - 8, format.family == Family::bayer};
+    if (format.family != Family::rgb) return prepare(kernel);
+    const ImageSpec luma{in.size, format_holding(Family::mono, format.depth)};
+    Prepared passes = prepare_passes(
+        ColourStatsPasses<Sample>{kernel, static_cast<std::ptrdiff_t>(aligned_pitch(luma))}, 2,
+        aligned_bytes(luma));
+    passes.reads_once = true;
+    return passes;
   });
+}
+
+std::optional<std::array<double, 3>> colour_means(const StoredStats& stored, const ImageSpec& in) {
+  const FormatTraits format = traits(in.format);
+  if (format.family == Family::mono) return std::nullopt;
+  std::array<double, 3> sums{};
+  std::array<double, 3> counts{};
+  for (int place = 0; place < 4 && format.family == Family::bayer; ++place) {
+    const std::size_t colour = std::string_view("RGB").find(format.order[place]);
+    const int pixels = (in.size.width + 1 - place % 2) / 2 * ((in.size.height + 1 - place / 2) / 2);
+    sums[colour] += static_cast<double>(stored.totals.places[place / 2][place % 2]);
+    counts[colour] += pixels;
+  }
+  for (std::size_t colour = 0; colour < 3; ++colour) {
+    sums[colour] = format.family == Family::bayer ? sums[colour] / std::max(counts[colour], 1.0)
+                                                  : static_cast<double>(stored.colours.of[colour]) /
+                                                        (in.size.width * in.size.height);
+  }
+  return sums;
 }
 
 }  // namespace
 
 std::vector<ArraySpec> stats_arrays() {
-  return {{"totals", {static_cast<std::int64_t>(sizeof(Totals))}, ElementType::u8}};
+  return {{"totals", {static_cast<std::int64_t>(sizeof(StoredStats))}, ElementType::u8}};
 }
 
 }  // namespace detail
@@ -242,16 +360,18 @@ StatsResult::StatsResult(const Device& device)
 
 ImageStats StatsResult::get() const {
   ImageStats stats;
-  if (size_.width == 0) return stats;
-  const auto& [sums, histogram] = *static_cast<const detail::Totals*>(totals_.host().data);
-  const double width = size_.width;
-  const double height = size_.height;
+  if (input_.size.width == 0) return stats;
+  const auto& stored = *static_cast<const detail::StoredStats*>(totals_.host().data);
+  const auto& [sums, histogram, places] = stored.totals;
+  const double width = input_.size.width;
+  const double height = input_.size.height;
   const double steps = std::max(width - 2, 0.0) * height + std::max(height - 2, 0.0) * width;
   stats.minimum = static_cast<int>(detail::white - sums.depth_below_white);
   stats.maximum = static_cast<int>(sums.maximum);
   stats.mean = static_cast<double>(sums.sum) / (width * height);
   stats.sharpness = static_cast<double>(sums.squared_steps) / std::max(steps, 1.0);
   std::copy(std::begin(histogram), std::end(histogram), stats.histogram.begin());
+  stats.channels = detail::colour_means(stored, input_);
   return stats;
 }
 
@@ -262,7 +382,7 @@ void Stats::operator()(const InputImage& in, StatsResult& result, OptionalStream
   launcher_.with_stream(in, stream, [&](Stream& on) {
     launcher_.require_device(result.totals_.device());
     auto* totals = static_cast<std::uint8_t*>(
-        detail::Internals::totals_for(result, launcher_.input().size).on(on, Access::write));
+        detail::Internals::totals_for(result, launcher_.input()).on(on, Access::write));
     launcher_.enqueue(in, {totals, 0, 0, 0}, on);
   });
 }
@@ -281,8 +401,10 @@ detail::StageDef detail::stats_stage() {
   return {"stats",
           "Measures the minimum, the maximum, the mean, a histogram of 256 bins and the sharpness, "
           "and passes the image on unchanged. Sharpness is the mean squared difference between "
-          "pixels that are two apart.",
-          "Mono, Bayer",
+          "pixels that are two apart. An RGB image is measured by its luma. For RGB and Bayer, "
+          "channels also gives "
+          "each colour's mean.",
+          "Mono, Bayer, RGB",
           Takes::unpacked,
           {text_option("name", "Names the output that holds the statistics.").by_default("stats")},
           bind,

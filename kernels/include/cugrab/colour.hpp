@@ -13,6 +13,10 @@ struct Gains {
   double blue = 1;
 };
 
+enum class AutoBalance {
+  grayworld,  ///< The gains bring an image's means of red and blue to its mean of green.
+};
+
 /// A colour correction matrix, row by row. The first three factors make red from R, G and B.
 using ColourMatrix = std::array<double, 9>;
 
@@ -26,11 +30,19 @@ class Balance : public Operation {
   static constexpr Takes takes = Takes::colour;
 
   Balance(const Device& device, const ImageSpec& in, const Gains& gains);
+  /// Finds the gains from each image itself, and multiplies them by `gains`. A product above 32
+  /// becomes 32.
+  Balance(const Device& device, const ImageSpec& in, AutoBalance method, const Gains& gains = {});
 };
 
 inline void balance(const InputImage& in, const OutputImage& out, const Gains& gains,
                     OptionalStream stream = {}) {
   detail::run_once<Balance>(in, out, stream, gains);
+}
+
+inline void balance(const InputImage& in, const OutputImage& out, AutoBalance method,
+                    OptionalStream stream = {}) {
+  detail::run_once<Balance>(in, out, stream, method);
 }
 
 /// Applies a colour correction matrix.

@@ -34,20 +34,20 @@ class StatsResult {
 
  private:
   friend struct detail::Internals;
-  [[nodiscard]] detail::BufferState& totals_for(Size size) noexcept {
-    size_ = size;
+  [[nodiscard]] detail::BufferState& totals_for(const ImageSpec& input) noexcept {
+    input_ = input;
     return detail::Internals::buffer(totals_);
   }
 
   friend class Stats;
 
   NamedArrays totals_;
-  Size size_;
+  ImageSpec input_;
 };
 
 /// Measures an image. It follows an `Operation`'s rules for streams, threads and errors.
 ///
-/// - Input: Mono or Bayer
+/// - Input: Mono, Bayer or RGB. Apart from `channels`, an RGB image is measured by its luma.
 /// - Output: a `StatsResult`
 class Stats {
  public:

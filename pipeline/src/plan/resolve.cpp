@@ -136,6 +136,7 @@ class GraphResolver {
       return in;
     }
     if (plan.kernel.lens) check_lens(in, plan.name, *plan.kernel.lens);
+    if (plan.kernel.needs_sensor_blocks) check_sensor_blocks(in, plan.name);
     const Spec output = output_spec(plan);
     const Value& before = resolved_.values[in];
     const bool flips_back = (role == Role::flip_x || role == Role::flip_y) && role == before.role();
@@ -172,6 +173,19 @@ class GraphResolver {
                     stage, moved_by));
   }
 
+  void check_sensor_blocks(std::size_t in, const char* stage) {
+    std::vector<std::string> unknown;
+    const Affine moved = trace_to_frame(resolved_, in, stage, unknown).to_frame;
+    const auto even_part = [](double shift) { return 2 * std::round(shift / 2); };
+    if (unknown.empty() &&
+        moved == Affine{{1, 0, even_part(moved.x[2])}, {0, 1, even_part(moved.y[2])}})
+      return;
+    resolved_.warnings.push_back(fmt::format(
+        "{0} reads the sensor's 2x2 blocks, but the stages before it may have moved them. Put {0} "
+        "first.",
+        stage));
+  }
+
   std::size_t apply(std::size_t in, const TensorOptions& options) {
     const ToTensor operation(device_, image(in), options);
     const std::size_t out = add(in, Internals::launcher(operation), operation.output());
@@ -203,7 +217,9 @@ class GraphResolver {
   }
 
   std::size_t apply(std::size_t in, Stage::Measure /*measure*/) {
-    if (traits(image(in).format).family != Family::bayer) in = convert(in, Takes::gray);
+    const Family family = traits(image(in).format).family;
+    if (family != Family::bayer)
+      in = convert(in, family == Family::yuv ? Takes::gray : Takes::picture);
     return add(in, Internals::launcher(Stats(device_, image(in))), stats_arrays());
   }
 

@@ -88,7 +88,7 @@ BufferState& buffer_of(ResultEntry& entry, const ResolvedGraph& resolved, std::s
   if (auto* arrays = std::get_if<NamedArrays>(&entry.value)) return Internals::buffer(*arrays);
   if (auto* prediction = std::get_if<Prediction>(&entry.value))
     return Internals::state(Internals::state(*prediction).buffer);
-  return Internals::totals_for(std::get<StatsResult>(entry.value), resolved.input_of(value).size);
+  return Internals::totals_for(std::get<StatsResult>(entry.value), resolved.input_of(value));
 }
 
 void settle(const ResolvedGraph& resolved, Results& results, const Stream& synchronized) {

@@ -58,9 +58,9 @@ struct Internals {
     return std::forward<Object>(object).state();
   }
 
-  template <class Object, class Size>
-  static decltype(auto) totals_for(Object& object, Size size) {
-    return object.totals_for(size);
+  template <class Object, class Spec>
+  static decltype(auto) totals_for(Object& object, const Spec& input) {
+    return object.totals_for(input);
   }
 };
 
