@@ -1,8 +1,11 @@
 #include "cugrab/rotate.hpp"
 
+#include <algorithm>
 #include <string>
 
-#include "tile_kernel.hpp"
+#include "cugrab/flip.hpp"
+#include "passes.hpp"
+#include "transpose_kernel.hpp"
 
 namespace cugrab {
 namespace detail {
@@ -15,46 +18,36 @@ struct Rotation {
   bool transposes;
 };
 
-/// Moves a square tile through shared memory, so that both the reads and the writes run along rows.
-template <class Pixel>
-struct RotateTile {
-  using Sample = typename Pixel::Sample;
-  static constexpr int side = 64;
-  static constexpr int tile_width = side;
-  static constexpr int tile_height = side;
-  static constexpr int samples_across = side * Pixel::channels;
+/// A quarter turn transposes the image, with either the input or the output upside down.
+template <int pixel_bytes>
+struct QuarterTurn {
+  bool is_clockwise;
 
-  struct Shared {
-    /// A row has one spare word, so that the samples of a column lie in different memory banks.
-    Sample mirrored[side][samples_across + 4 / sizeof(Sample)];
-  };
-
-  Rotation rotation;
-
-  static CUGRAB_HOST_DEVICE int columns(const Planes& planes) { return planes.out.width; }
-
-  template <class Team>
-  CUGRAB_HOST_DEVICE void tile(const Planes& planes, int left, int top, Shared& s,
-                               Team team) const {
-    constexpr int channels = Pixel::channels;
-    const Plane& in = planes.in;
-    const Plane& out = planes.out;
-    team.each(samples_across, side, [&](int i, int j) {
-      const int x = (rotation.transposes ? top : left) + i / channels;
-      const int y = (rotation.transposes ? left : top) + j;
-      if (x >= in.width || y >= in.height) return;
-      const std::uint8_t* row = in.row(rotation.mirrors_y ? in.height - 1 - y : y);
-      const int column = rotation.mirrors_x ? in.width - 1 - x : x;
-      s.mirrored[j][i] = load_sample<Sample>(row, column * channels + i % channels);
-    });
-    team.each(samples_across, side, [&](int i, int j) {
-      if (left + i / channels >= out.width || top + j >= out.height) return;
-      store_sample(out.row(top + j), left * channels + i,
-                   rotation.transposes ? s.mirrored[i / channels][j * channels + i % channels]
-                                       : s.mirrored[j][i]);
-    });
+  void enqueue(const Job& job) const {
+    enqueue_pass(TransposeKernel<pixel_bytes>{}, job, is_clockwise ? upside_down(job.in) : job.in,
+                 is_clockwise ? job.out : upside_down(job.out));
   }
 };
+
+/// A half turn mirrors the rows of the input, which it reads upside down.
+struct HalfTurn {
+  decltype(Prepared::enqueue) mirror;
+  alignas(8) std::array<std::byte, 32> constants;
+
+  void enqueue(Job job) const {
+    job.in = upside_down(job.in);
+    mirror(constants.data(), job);
+  }
+};
+
+Prepared prepare_half_turn(const Device& device, const ImageSpec& in) {
+  const Prepared flip = plan_of(Flip(device, in, Axis::x)).kernel;
+  HalfTurn turn{flip.enqueue, {}};
+  std::copy_n(flip.constants.begin(), turn.constants.size(), turn.constants.begin());
+  Prepared kernel = prepare_passes(turn, 1);
+  kernel.reads_once = flip.reads_once;
+  return kernel;
+}
 
 ImageSpec rotated_spec(const ImageSpec& in, const Rotation& rotation) {
   const PixelFormat mirrored = shifted_phase(in.format, rotation.mirrors_x ? in.size.width - 1 : 0,
@@ -77,14 +70,17 @@ Affine rotated_back(Size in, const Rotation& rotation) {
   return to_input;
 }
 
-Plan plan_rotate(const ImageSpec& in, int degrees) {
+Plan plan_rotate(const Device& device, const ImageSpec& in, int degrees) {
   require_format("rotate", in, {Family::mono, Family::bayer, Family::rgb});
   if (degrees != 90 && degrees != 180 && degrees != 270) {
     throw InputError("rotate takes 90, 180 or 270 degrees, not " + std::to_string(degrees) + ".");
   }
   const Rotation rotation{degrees != 90, degrees != 270, degrees != 180};
-  const Prepared kernel = by_pixel(
-      in.format, [&](auto pixel) { return prepare_tiles(RotateTile<decltype(pixel)>{rotation}); });
+  const auto quarter_turn = [&](auto pixel) {
+    return prepare_passes(QuarterTurn<decltype(pixel)::bits / 8>{degrees == 90}, 1);
+  };
+  const Prepared kernel =
+      degrees == 180 ? prepare_half_turn(device, in) : by_pixel(in.format, quarter_turn);
   return {rotated_spec(in, rotation), with_mapping(kernel, rotated_back(in.size, rotation))};
 }
 
@@ -92,7 +88,7 @@ Plan plan_rotate(const ImageSpec& in, int degrees) {
 }  // namespace detail
 
 Rotate::Rotate(const Device& device, const ImageSpec& in, int degrees)
-    : Operation("rotate", device, in, detail::plan_rotate(in, degrees)) {}
+    : Operation("rotate", device, in, detail::plan_rotate(device, in, degrees)) {}
 
 detail::StageDef detail::rotate_stage() {
   const auto bind = [](const OptionValues& values) {
