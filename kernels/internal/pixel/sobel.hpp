@@ -51,6 +51,18 @@ template <class Sample, class Norm>
 CUGRAB_HOST_DEVICE Sample sobel_pixel(Column left, Column middle, Column right, int maximum) {
 #ifdef __CUDA_ARCH__
   using Gradient = int;
+  if constexpr (std::is_same_v<Norm, L1Norm>) {
+    // Read as floats, the samples are subnormal and add exactly. A GPU has more units for floats
+    // than for integers, and takes their absolute values for free.
+    const auto real = [](int sample) { return __int_as_float(sample); };
+    const auto smoothed = [&](Column c) {
+      return fmaf(real(c.here), 2, real(c.above) + real(c.below));
+    };
+    const auto rise = [&](Column c) { return real(c.below) - real(c.above); };
+    const float sum = fabsf(smoothed(right) - smoothed(left)) +
+                      fabsf(fmaf(rise(middle), 2, rise(left) + rise(right)));
+    return static_cast<Sample>(smaller(__float_as_int(sum), maximum));
+  }
 #else
   // The narrowest type that holds a gradient doubles the CPU's pixels per vector.
   using Gradient = std::conditional_t<sizeof(Sample) == 1, std::int16_t, std::int32_t>;
