@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cugrab/internal/input_file.hpp"
+#include "cugrab/internal/limits.hpp"
 #include "cugrab/internal/model_session.hpp"
 #include "cugrab/internal/text.hpp"
 #include "graph_state.hpp"
@@ -117,8 +118,12 @@ Graph::Node Graph::Node::detect(const std::filesystem::path& model, const Detect
 }
 
 Graph::Node Graph::Node::blobs(const BlobOptions& options) const {
-  return then("blobs", {{"min_area", std::to_string(options.min_area)},
-                        {"max_area", std::to_string(options.max_area)},
+  // The text form refuses numbers far beyond any image's area.
+  const auto area = [](int pixels) {
+    return std::to_string(std::min<std::int64_t>(pixels, detail::max_image_pixels + 1));
+  };
+  return then("blobs", {{"min_area", area(options.min_area)},
+                        {"max_area", area(options.max_area)},
                         {"connectivity", std::to_string(options.connectivity)},
                         {"limit", std::to_string(options.limit)}});
 }
