@@ -55,6 +55,32 @@ inline Operation random_defects(const Device& device, const ImageSpec& in) {
   return Defects(device, in, map.host());
 }
 
+inline auto from_reference(int rows, bool is_flat) {
+  return [=](const Device& device, const ImageSpec& in) -> Operation {
+    const cv::Mat pixels =
+        random_pixels({in.size.width, rows > 0 ? rows : in.size.height}, in.format, 3);
+    const Image reference = to_image(pixels, in.format, Device::open("cpu"));
+    if (is_flat) return Flatfield(device, in, reference.host());
+    return Difference(device, in, reference.host());
+  };
+}
+
+inline Operation random_remap(const Device& device, const ImageSpec& in) {
+  cv::Mat positions(in.size.height + 1, in.size.width / 2, CV_32FC2);
+  cv::RNG(5).fill(positions, cv::RNG::UNIFORM, cv::Scalar(-2, -2),
+                  cv::Scalar(in.size.width + 2, in.size.height + 2));
+  return Remap(device, in, positions.ptr<float>(), {positions.cols, positions.rows},
+               BorderMode::black);
+}
+
+/// Bins by `size`, or by less if the image is too small for that.
+inline auto binning(int size) {
+  return [=](const Device& device, const ImageSpec& in) -> Operation {
+    const int room = std::min(in.size.width, in.size.height) / (channels(in.format) == 1 ? 2 : 1);
+    return Bin(device, in, std::min(size, room));
+  };
+}
+
 inline Operation inner_crop(const Device& device, const ImageSpec& in) {
   return Crop(device, in, {1, 1, in.size.width - 1, in.size.height - 1});
 }
@@ -94,6 +120,22 @@ inline std::vector<Example> chosen_examples() {
       {"Gaussian 5", pictures, with<Blur>(BlurOptions{5})},
       {"box 5", pictures, with<Blur>(BlurOptions{5, BlurKind::box})},
       {"Gaussian 31", pictures, with<Blur>(BlurOptions{31})},
+      {"Gaussian 3", pictures, with<Blur>(BlurOptions{3})},
+      {"box 3", pictures, with<Blur>(BlurOptions{3, BlurKind::box})},
+      {"box 13", pictures, with<Blur>(BlurOptions{13, BlurKind::box})},
+      {"dilate 9", pictures, with<Morphology>(MorphologyOptions{MorphologyKind::dilate, 9})},
+      {"Otsu", {F::mono8, F::mono12, F::mono16}, with<Threshold>(OtsuThreshold{true})},
+      {"adaptive", {F::mono8, F::mono12}, with<Threshold>(AdaptiveThreshold{51, 3})},
+      {"one-row flat", plain, from_reference(1, true)},
+      {"difference", plain, from_reference(0, false)},
+      {"difference from a row", plain, from_reference(1, false)},
+      {"remap", pictures, random_remap},
+      {"perspective", pictures,
+       with<Warp>(WarpOptions{{0.9, 0.1, -3, -0.1, 1.1, 2, 0.001, -0.02, 1}})},
+      {"bin 2", plain, binning(2)},
+      {"bin 7", plain, binning(7)},
+      {"gray world", {F::rgb8, F::rgb12}, with<Balance>(AutoBalance::grayworld)},
+      {"sRGB", pictures, with<Gamma>(GammaCurve::srgb)},
       {"threshold", {F::mono8, F::mono12}, with<Threshold>(130)},
       {"flatfield", plain, random_flatfield},
       {"defects", plain, random_defects},

@@ -113,8 +113,10 @@ TEST(Preparing, EveryImageStageOfTheTableIsTestedAndStatesItsGeometry) {
       const Operation operation = example.prepare(Device::open("cpu"), {{10, 6}, format});
       const detail::StagePlan plan = detail::plan_of(operation);
       tested.insert(plan.name);
-      // A lens's distortion is the only geometry that no affine mapping describes.
-      EXPECT_NE(plan.kernel.to_input.has_value(), plan.kernel.lens.has_value()) << example.name;
+      // No matrix describes a lens's distortion, a table of positions, or four pictures in one.
+      const bool has_no_matrix = plan.kernel.lens || example.name == "remap" ||
+                                 example.name.find("output=angles") != std::string::npos;
+      EXPECT_NE(plan.kernel.to_input.has_value(), has_no_matrix) << example.name;
     }
   }
   for (const detail::StageDef& stage : detail::operation_stages()) {
@@ -126,7 +128,10 @@ TEST(Preparing, RefusesFormatsAndOptionsByName) {
   const Device cpu = Device::open("cpu");
   const ImageSpec mono{{8, 8}, PixelFormat::mono8};
   for (const Example& example : every_operation()) {
-    if (example.name == "crop" || example.name == "flatfield") continue;
+    // These make their references in the input's format, or take any format.
+    const std::set<std::string> exempt{"crop", "flatfield", "one-row flat", "difference",
+                                       "difference from a row"};
+    if (exempt.count(example.name) > 0) continue;
     EXPECT_TRUE(refuses(
         [&] {
           return example.prepare(cpu, {{8, 8}, PixelFormat{0x020C001E}});

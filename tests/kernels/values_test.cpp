@@ -58,6 +58,110 @@ TEST_P(Values, Gamma) {
   }
 }
 
+TEST_P(Values, TheSrgbCurve) {
+  for (const F format : {F::mono8, F::mono12, F::mono16}) {
+    const double maximum = (1 << bit_depth(format)) - 1;
+    const std::vector<double> actual =
+        samples_of<double>(apply<Gamma>(every_sample(bit_depth(format)), format, GammaCurve::srgb));
+    double worst = 0;
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+      const double linear = static_cast<double>(i) / maximum;
+      const double encoded =
+          linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+      worst = std::max(worst, std::abs(actual[i] - maximum * encoded));
+    }
+    EXPECT_LE(worst, 0.5 + 1e-6 * maximum) << to_string(format);
+  }
+}
+
+TEST_P(Values, GrayWorldBringsEachFramesMeansToGreen) {
+  for (const F format : {F::rgb8, F::rgb12, F::rgb16}) {
+    const Balance automatic(device(), {{531, 37}, format}, AutoBalance::grayworld, {1, 1, 0.5});
+    Image out(device(), automatic.output(), memory());
+    for (const cv::Scalar& cast : {cv::Scalar(0.3, 0.5, 0.9), cv::Scalar(0.8, 0.4, 0.2)}) {
+      cv::Mat pixels;
+      cv::multiply(random_pixels({531, 37}, format), cast, pixels);
+      automatic(image(pixels, format), out);
+      const cv::Scalar means = cv::mean(pixels);
+      cv::Mat expected;
+      cv::multiply(pixels, cv::Scalar(means[1] / means[0], 1, 0.5 * means[1] / means[2]), expected);
+      EXPECT_LE(largest_difference(to_mat(out.host()), expected), 1) << to_string(format);
+    }
+  }
+  const auto balanced = [&](const Bytes& pixel) {
+    return samples_of<uchar>(apply<Balance>(row_of(pixel, 3), F::rgb8, AutoBalance::grayworld));
+  };
+  EXPECT_EQ(balanced({1, 200, 0}), (Bytes{32, 200, 0}));
+  EXPECT_EQ(balanced({9, 0, 7}), (Bytes{9, 0, 7}));
+}
+
+TEST_P(Values, DifferenceIsOpenCvs) {
+  for (const F format : {F::mono8, F::bayer_rg12, F::rgb8, F::rgb16}) {
+    const cv::Mat pixels = random_pixels({131, 9}, format);
+    for (const int rows : {9, 1}) {
+      const cv::Mat other = random_pixels({131, rows}, format, 2);
+      const Image reference = image(other, format);
+      cv::Mat expected;
+      cv::absdiff(pixels, cv::repeat(other, 9 / rows, 1), expected);
+      EXPECT_EQ(largest_difference(apply<Difference>(pixels, format, reference.host()), expected),
+                0);
+    }
+  }
+}
+
+TEST_P(Values, DifferenceRefusesAReferenceOfAnotherScale) {
+  const auto against = [&](const cv::Mat& pixels, F format) {
+    const Image reference = image(pixels, format);
+    return Difference(device(), {{4, 2}, F::mono12}, reference.host());
+  };
+  EXPECT_TRUE(refuses([&] { return against(cv::Mat(2, 4, CV_8U, 9), F::mono8); }, {"same depth"}));
+  EXPECT_TRUE(
+      refuses([&] { return against(cv::Mat(2, 4, CV_16U, 5000), F::mono16); }, {"5000", "4095"}));
+  EXPECT_TRUE(
+      refuses([&] { return against(cv::Mat(1, 5, CV_16U, 9), F::mono12); }, {"5x1", "4x2"}));
+}
+
+TEST_P(Values, AFlatOrDarkOfOneRowServesEveryRow) {
+  const Image flat = image(row_of(Bytes{50, 100, 150}), F::mono8);
+  const cv::Mat lines = (cv::Mat_<uchar>(2, 3) << 50, 100, 150, 20, 40, 60);
+  EXPECT_EQ(samples_of<uchar>(apply<Flatfield>(lines, F::mono8, flat.host())),
+            (Bytes{100, 100, 100, 40, 40, 40}));
+  const Image dark = image(cv::Mat(2, 3, CV_8U, 10), F::mono8);
+  const Image dark_row = image(cv::Mat(1, 3, CV_8U, 10), F::mono8);
+  const Image whole_flat = image(cv::repeat(to_mat(flat.host()), 2, 1), F::mono8);
+  const Bytes expected{90, 90, 90, 23, 30, 32};
+  EXPECT_EQ(samples_of<uchar>(apply<Flatfield>(lines, F::mono8, dark.host(), flat.host())),
+            expected);
+  EXPECT_EQ(
+      samples_of<uchar>(apply<Flatfield>(lines, F::mono8, dark_row.host(), whole_flat.host())),
+      expected);
+}
+
+TEST_P(Values, StatsGiveEachColoursMean) {
+  EXPECT_FALSE(stats(image(random_pixels({5, 5}, F::mono8), F::mono8)).channels);
+  for (const Size size : {Size{3, 3}, {1081, 71}, {4112, 6}}) {
+    for (const F format : {F::rgb8, F::rgb16}) {
+      const cv::Mat pixels = random_pixels(size, format);
+      const ImageStats actual = stats(image(pixels, format));
+      for (int c = 0; c < 3; ++c) EXPECT_NEAR(actual.channels->at(c), cv::mean(pixels)[c], 1e-6);
+      const ImageStats of_luma = stats(apply_to<Gray>(image(pixels, format)));
+      EXPECT_EQ(actual.histogram, of_luma.histogram);
+      EXPECT_EQ(actual.mean, of_luma.mean);
+      EXPECT_EQ(actual.sharpness, of_luma.sharpness);
+    }
+    for (const auto& [format, pattern] : {std::pair{F::bayer_rg8, Bytes{0, 1, 1, 2}},
+                                          std::pair{F::bayer_gb12, Bytes{1, 2, 0, 1}}}) {
+      const cv::Mat pixels = random_pixels(size, format);
+      const cv::Mat colours = cv::repeat(row_of(pattern).reshape(1, 2), size.height,
+                                         size.width)({0, 0, size.width, size.height});
+      const ImageStats actual = stats(image(pixels, format));
+      for (int c = 0; c < 3; ++c) {
+        EXPECT_NEAR(actual.channels->at(c), cv::mean(pixels, colours == c)[0], 1e-6);
+      }
+    }
+  }
+}
+
 TEST_P(Values, ThresholdBalanceAndMatrixSaturateAtTheDepth) {
   EXPECT_EQ(samples_of<ushort>(apply<Threshold>(row_of(Words{99, 100, 101}), F::mono12, 100)),
             (Words{0, 0, 4095}));

@@ -55,6 +55,13 @@ TEST_P(Bands, TheFirstKernelRunsEarlyIfItNeedsOnlyNearbyRows) {
       {PixelFormat::mono8, "sobel"},
       {PixelFormat::mono16, "blur size=5"},
       {PixelFormat::mono8, "blur size=15"},
+      {PixelFormat::mono8, "blur size=3"},
+      {PixelFormat::rgb8, "blur size=9 kind=box"},
+      {PixelFormat::mono8, "threshold window=21"},
+      {PixelFormat::mono8, "close size=7 shape=ellipse"},
+      {PixelFormat::mono16, "median size=5"},
+      {PixelFormat::bayer_rg8, "bin size=3"},
+      {PixelFormat::mono8, "polar output=intensity"},
       {PixelFormat::mono8, "map expr=v/2+y"},
       {PixelFormat::mono8, "flip axis=x"},
       {PixelFormat::mono8, "crop x=3 y=5 width=200 height=150 | sobel"},
@@ -138,7 +145,8 @@ CUGRAB_ON_TARGETS(Bands, (std::vector<Target>{{"cpu", Memory::host},
                                               {"cuda", Memory::automatic}}));
 
 TEST(BandPlans, AStageThatNeedsTheWholeFrameWaitsForIt) {
-  for (const char* text : {"flip axis=y", "rotate angle=90", "flip axis=y | sobel"}) {
+  for (const char* text :
+       {"flip axis=y", "rotate angle=90", "flip axis=y | sobel", "threshold value=otsu", "blobs"}) {
     const Pipeline pipeline(Device::open("cpu"), {{64, 40}, PixelFormat::mono8}, text);
     EXPECT_TRUE(mentions(pipeline.explain(), {"no step can start"})) << text;
   }

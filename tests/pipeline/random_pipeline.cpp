@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "cugrab/internal/byte_rows.hpp"
@@ -63,8 +64,13 @@ Image RandomPipeline::random_frame() {
 }
 
 RandomPipeline::Stage RandomPipeline::random_geometry(Size size) {
-  const int kind = between(0, 3);
+  const int kind = between(0, 4);
   if (kind == 0) return {one_of({"flip axis=x", "flip axis=y"})};
+  if (kind == 4) {
+    return {one_of({"rotate angle=90", "rotate angle=180", "bin size=2", "polar output=intensity",
+                    "warp matrix=0.9,0.1,-2,-0.1,0.9,3",
+                    "warp matrix=1,0.1,0,0,0.7,1,0.001,0.002,1 width=37 height=21"})};
+  }
   if (kind == 1) {
     const int x = between(0, size.width / 3);
     const int y = between(0, size.height / 3);
@@ -81,7 +87,30 @@ RandomPipeline::Stage RandomPipeline::random_geometry(Size size) {
 }
 
 RandomPipeline::Stage RandomPipeline::random_correction(const ImageSpec& in) {
-  const int kind = between(0, 4);
+  const int kind = between(0, 7);
+  if (kind == 7) {
+    std::vector<float> positions(2 * 19 * 11);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      positions[i] =
+          static_cast<float>(between(-8, 4 * (i % 2 == 0 ? in.size.width : in.size.height))) / 4;
+    }
+    const float* table = tables_.emplace_back(std::move(positions)).data();
+    return {"remap", [=](const Node& node) {
+              return node.then<Remap>(table, Size{19, 11}, BorderMode::black);
+            }};
+  }
+  if (kind >= 5) {
+    const int depth = std::clamp(bit_depth(in.format), 8, 16);
+    const auto family = channels(in.format) > 1 ? detail::Family::rgb : detail::Family::mono;
+    const Size size{in.size.width, kind == 5 ? 1 : in.size.height};
+    const Image& reference = references_.emplace_back(
+        noise({size, detail::format_holding(family, depth)}, (1 << depth) - 1));
+    if (between(0, 2) == 0) {
+      return {"flat", [&](const Node& node) { return node.then<Flatfield>(reference.host()); }};
+    }
+    return {"difference",
+            [&](const Node& node) { return node.then<Difference>(reference.host()); }};
+  }
   if (kind == 0) {
     const double width = in.size.width;
     const Calibration lens{
@@ -116,7 +145,18 @@ RandomPipeline::Stage RandomPipeline::random_stage(const ImageSpec& in) {
                   "blur size=5",
                   "blur size=5 kind=box",
                   "blur size=3",
+                  "blur size=9",
+                  "median size=3",
+                  "median size=5",
+                  "erode size=3",
+                  "dilate size=3 shape=ellipse",
+                  "open size=7 shape=ellipse",
                   "threshold value=120",
+                  "threshold value=90 invert=yes",
+                  "threshold value=otsu",
+                  "threshold window=9 offset=2",
+                  "balance auto=grayworld",
+                  "gamma value=srgb",
                   "gamma value=2.2",
                   "gamma value=0.7",
                   "balance r=1.4 b=0.6",

@@ -44,6 +44,7 @@ class RandomPipeline {
   std::mt19937 random_;
   Image frame_;
   std::list<Image> references_;
+  std::list<std::vector<float>> tables_;
   Graph graph_;
   std::string description_;
   std::map<std::string, Results> expected_;
