@@ -17,6 +17,7 @@ from ._beads import (
     read_beads as read_beads,
     write_bead_table as write_bead_table,
 )
+from ._blobs import blobs as blobs
 from ._camera import (
     Camera as Camera,
     CameraEvent as CameraEvent,

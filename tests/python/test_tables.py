@@ -174,6 +174,9 @@ def test_python_lists_blobs():
     found = cugrab.blobs(parts(3) & 128, limit=2)
     assert [each._asdict() for each in found] == [blob(0), blob(1)]
     assert (len(found), found[1].area, found.count, found.overflow) == (2, 10, 3, True)
+    assert [each.area for each in cugrab.blobs(parts(3) & 128, min_area=9, max_area=11)] == [10]
+    diagonal = np.eye(4, dtype=np.uint8)
+    assert (cugrab.blobs(diagonal).count, cugrab.blobs(diagonal, connectivity=4).count) == (1, 4)
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "csv"])
