@@ -117,8 +117,8 @@ std::shared_ptr<ConditionState> parse_for_graph(std::string_view text, const Gra
 
 InputError colour_of_gray(const std::string& output) {
   return InputError(
-      fmt::format("the condition reads a colour's mean, but '{0}' measures a gray image. Use "
-                  "{0}.mean, or measure an RGB or a Bayer image.",
+      fmt::format("the condition reads a colour's mean, but '{0}' measures only gray values. "
+                  "Use {0}.mean, or for a YUV image put rgb before stats.",
                   output));
 }
 

@@ -4,6 +4,15 @@
 #include "cugrab/internal/format_table.hpp"
 
 namespace cugrab::detail {
+namespace {
+
+/// A pipeline measures YUV by its luma alone.
+bool has_colour_means(PixelFormat format) {
+  const Family family = traits(format).family;
+  return family == Family::bayer || (family != Family::yuv && channels(format) > 1);
+}
+
+}  // namespace
 
 Decider::Decider(std::string_view condition, const std::vector<std::string>& signals,
                  const Graph& graph, Camera& camera, const Device& device)
@@ -28,9 +37,7 @@ void Decider::require_colours(const Graph& graph, const Pipeline& pipeline,
   options.depth = 1;
   const Pipeline planned(pipeline.device(), pipeline.input(), measured, options);
   for (const OutputInfo& output : planned.outputs()) {
-    if (output.image && traits(output.image->format).family == Family::mono) {
-      throw colour_of_gray(output.name);
-    }
+    if (output.image && !has_colour_means(output.image->format)) throw colour_of_gray(output.name);
   }
 }
 

@@ -147,11 +147,19 @@ def test_a_condition_needs_a_measurement():
     assert "Add stats, blobs or detect" in refusal(*PLAY, "--save-if", "stats.mean < 20")
 
 
-@pytest.mark.parametrize("pixel_format", ["BayerRG12p", "BGR8", "YUV422_8"])
-def test_every_colour_format_has_colours(pixel_format):
+@pytest.mark.parametrize("pixel_format", ["BayerRG12p", "BGR8", "RGB12"])
+def test_bayer_and_rgb_formats_have_colours(pixel_format):
     camera = ["-c", "sim", "--set", "Width=64", "--set", f"PixelFormat={pixel_format}"]
     done = cugrab_command("grab", *camera, "-n", 2, "-p", "stats", "--save-if", "stats.red > 0")
     assert b"Selected 2 of 2" in done.stdout
+
+
+def test_yuv_has_colours_only_after_rgb():
+    grab = ["grab", "-c", "sim", "--set=Width=64", "--set=PixelFormat=YUV422_8", "-n", 2]
+    grab += ["--save-if", "stats.red > 0"]
+    assert "put rgb before stats" in refusal(*grab, "-p", "stats", "-o", "a.csv")
+    assert files() == ["parts.npy"]
+    assert b"Selected 2 of 2" in cugrab_command(*grab, "-p", "rgb | stats").stdout
 
 
 def test_a_wrong_signal_is_refused():
