@@ -8,9 +8,10 @@ _cugrab() {
     -p | --pipeline) words=$("$1" grab --help-stages | grep -o '^[a-z][a-z0-9_]*') ;;
     --device) words='auto cpu cuda' ;;
     --memory) words='auto mapped write-combined registered managed staged host' ;;
+    calibrate) words='dark flat defects' ;;
     --queue) words='ordered latest' ;;
     --match) words='time count' ;;
-    --trigger) words='Software Line1 Off' ;;
+    --trigger) words='Software Line0 Line1 Off' ;;
     --signal) words='UserOutput0 UserOutput1 UserOutput2 UserOutput3' ;;
     --receiver) words='auto direct aravis' ;;
     --usb-mode) words='auto sync async' ;;

@@ -18,6 +18,7 @@ from ._beads import (
     write_bead_table as write_bead_table,
 )
 from ._blobs import blobs as blobs
+from ._calibrate import CalibrationImage as CalibrationImage, calibrate as calibrate
 from ._camera import (
     Camera as Camera,
     CameraEvent as CameraEvent,

@@ -263,3 +263,34 @@ def test_an_interrupt_saves_the_frames_so_far(has_frames: bool) -> None:
     else:
         assert process.returncode == 1
         assert Path("old.tif").read_text() == "old"
+
+
+def test_python_makes_the_same_files_and_logs_warnings(caplog: pytest.LogCaptureFixture) -> None:
+    features = {"Scene": "Flat", "PixelFormat": "BayerRG12p", "SimDeadPixels": 7, "Gain": 1}
+    expected = calibrate("flat", *simulator(**features), "-n", 4)[0]
+    with cugrab.Camera("sim", device="cpu") as camera:
+        camera.features.update(features, Width=96, Height=64)
+        flat = cugrab.calibrate(camera, "flat", Path("flat.png"), count=4)
+        assert np.array_equal(flat.image.numpy(), expected)
+        assert np.array_equal(cugrab.read_image("flat.png", device="cpu").numpy(), expected)
+        assert cugrab.calibrate(camera, "defects", count=1).dark_pixels == 7
+        assert not caplog.text
+        assert cugrab.calibrate(camera, "dark", count=1).warnings[0] in caplog.text
+        with pytest.raises(cugrab.InputError, match="not -1"):
+            cugrab.calibrate(camera, "dark", count=-1)
+
+
+def test_python_writes_nothing_after_a_timeout_or_an_interrupt() -> None:
+    with cugrab.Camera("sim", device="cpu") as camera:
+        camera.set_trigger("Line0")
+        with pytest.raises(cugrab.CameraError, match=r"within 0\.1 s"):
+            cugrab.calibrate(camera, "dark", "dark.tif", timeout=0.1)
+        handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                cugrab.calibrate(camera, "dark", "dark.tif", timeout=60)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, handler)
+    assert not os.listdir()
