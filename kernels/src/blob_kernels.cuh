@@ -4,8 +4,8 @@
 #include "launch.hpp"
 #include "pixel/warp_rows.cuh"
 
-// In each of these passes, a warp takes one row. Only the first pass reads the image. The others
-// take time in proportion to the number of runs, and no run does more than two joins.
+// In most of these passes, a warp takes one row. Only the first pass reads the image. The others
+// take time in proportion to the number of runs, and no run does more than one join.
 namespace cugrab::detail {
 
 constexpr int blob_warps = 4;
@@ -107,40 +107,98 @@ __device__ __forceinline__ unsigned first_touching(const RunForest& forest, int 
   return low < end && forest.runs[low].start < run.end + reach ? low : not_listed;
 }
 
-/// Joins each run to the first run that it touches above, and to the run on its left if both touch
-/// one run below. That covers every contact, because contacts between two rows cannot cross.
-static __global__ void join_runs(const RunForest forest, int height, int reach) {
+/// Makes the first run that a run touches above its parent. All the rows then replace their parents
+/// by their grandparents at once, which halves the height of the trees with each step.
+static __global__ void link_upwards(const RunForest forest, int height, int reach) {
   const int y = row_of_warp();
-  if (y >= height) return;
+  if (y == 0 || y >= height) return;
+  volatile RunNode* nodes = forest.nodes;
   for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
-    const Run run = forest.runs[i];
-    const unsigned above = y > 0 ? first_touching(forest, y - 1, run, reach) : not_listed;
-    if (above != not_listed) forest.join(i, above);
-    if (y + 1 == height || i == forest.first_of(y)) continue;
-    const unsigned below = first_touching(forest, y + 1, run, reach);
+    unsigned ancestor = first_touching(forest, y - 1, forest.runs[i], reach);
+    if (ancestor == not_listed) continue;
+    for (unsigned parent = i; ancestor != parent; ancestor = nodes[parent].parent) {
+      parent = ancestor;
+      nodes[i].parent = parent;
+    }
+  }
+}
+
+/// Joins each run to the run on its left if both touch one run below. With the links upwards, that
+/// covers every contact, because contacts between two rows cannot cross.
+static __global__ void join_sideways(const RunForest forest, int height, int reach) {
+  const int y = row_of_warp();
+  if (y + 1 >= height) return;
+  for (unsigned i = forest.first_of(y) + 1 + lane(); i < forest.end_of(y); i += warp_lanes) {
+    const unsigned below = first_touching(forest, y + 1, forest.runs[i], reach);
     if (below != not_listed && forest.runs[below].start < forest.runs[i - 1].end + reach) {
       forest.join(i, i - 1);
     }
   }
 }
 
-static __global__ void add_areas(const RunForest forest, int height) {
-  const int y = row_of_warp();
-  if (y >= height) return;
-  // A lane keeps its sum for as long as its runs share a root, which spares a large blob most of
-  // its atomic additions.
-  unsigned root = 0;
-  unsigned area = 0;
-  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
+constexpr int summing_warps = 16;
+
+/// Adds up something about each run, for its blob. Additions to one address are slow, so a lane
+/// takes a row and keeps its sum while its runs share a blob. At the end, lanes with the same blob
+/// add their sums together. `Total` has `Sum`, `key(run)`, which is `not_listed` for a run that
+/// does not count, `add(sum, run, y)`, `combined(sum, other)` and `store(key, sum)`.
+template <class Total>
+__global__ void __launch_bounds__(summing_warps* warp_lanes)
+    add_up_runs(const RunForest forest, int height, const Total total) {
+  const int y = static_cast<int>(blockIdx.x) * warp_lanes + lane();
+  const unsigned end = y < height ? forest.end_of(y) : 0;
+  unsigned key = not_listed;
+  typename Total::Sum sum{};
+  for (unsigned i = forest.first_of(y) + blockIdx.y * summing_warps + threadIdx.y; i < end;
+       i += gridDim.y * summing_warps) {
     const Run run = forest.runs[i];
-    const unsigned own = forest.root_of(i);
-    if (own != root && area > 0) atomicAdd(&forest.nodes[root].tally, area);
-    area = (own == root ? area : 0) + run.end - run.start;
-    root = own;
-    if (own != i) forest.nodes[i].parent = own;
+    const unsigned own = total.key(forest, i);
+    if (own == not_listed) continue;
+    if (own != key && key != not_listed) {
+      total.store(forest, key, sum);
+      sum = {};
+    }
+    key = own;
+    total.add(sum, run, y);
   }
-  if (area > 0) atomicAdd(&forest.nodes[root].tally, area);
+  // If the lanes have more blobs than this, few of them share one.
+  constexpr int most_shared_blobs = 4;
+#pragma unroll 1
+  for (int turn = 0; turn < most_shared_blobs; ++turn) {
+    const unsigned waiting = __ballot_sync(~0U, key != not_listed);
+    if (waiting == 0) return;
+    const unsigned chosen = __shfl_sync(~0U, key, __ffs(static_cast<int>(waiting)) - 1);
+    auto shared = key == chosen ? sum : typename Total::Sum{};
+#pragma unroll 1
+    for (int step = warp_lanes / 2; step > 0; step /= 2) {
+      shared =
+          total.combined(shared, [&](auto value) { return __shfl_xor_sync(~0U, value, step); });
+    }
+    if (lane() == 0) total.store(forest, chosen, shared);
+    if (key == chosen) key = not_listed;
+  }
+  if (key != not_listed) total.store(forest, key, sum);
 }
+
+struct AreaTotal {
+  using Sum = unsigned;
+
+  static __device__ __forceinline__ unsigned key(const RunForest& forest, unsigned run) {
+    const unsigned root = forest.root_of(run);
+    if (root != run) forest.nodes[run].parent = root;
+    return root;
+  }
+  static __device__ __forceinline__ void add(Sum& sum, Run run, int /*y*/) {
+    sum += run.end - run.start;
+  }
+  template <class Other>
+  static __device__ __forceinline__ Sum combined(Sum sum, const Other& other) {
+    return sum + other(sum);
+  }
+  static __device__ __forceinline__ void store(const RunForest& forest, unsigned root, Sum sum) {
+    atomicAdd(&forest.nodes[root].tally, sum);
+  }
+};
 
 /// Marks the runs that are not the root of an accepted blob, and counts the others.
 static __global__ void count_blobs(const RunForest forest, int height, const BlobSearch search) {
@@ -180,40 +238,39 @@ static __global__ void number_blobs(const RunForest forest, int height, int limi
   }
 }
 
-__device__ __forceinline__ void add_atomically(BlobSums& to, const BlobSums& more) {
-  atomicAdd(&to.area, more.area);
-  atomicAdd(&to.x, more.x);
-  atomicAdd(&to.y, more.y);
-  atomicAdd(&to.xx, more.xx);
-  atomicAdd(&to.xy, more.xy);
-  atomicAdd(&to.yy, more.yy);
-  // Few runs extend the box. A stale value only causes an atomic operation that changes nothing.
-  const volatile BlobSums& seen = to;
-  const int box[4] = {seen.left, seen.top, seen.right, seen.bottom};
-  if (more.left < box[0]) atomicMin(&to.left, more.left);
-  if (more.top < box[1]) atomicMin(&to.top, more.top);
-  if (more.right > box[2]) atomicMax(&to.right, more.right);
-  if (more.bottom > box[3]) atomicMax(&to.bottom, more.bottom);
-}
+struct MomentTotal {
+  using Sum = BlobSums;
 
-static __global__ void add_moments(const RunForest forest, int height) {
-  const int y = row_of_warp();
-  if (y >= height) return;
-  unsigned place = not_listed;
-  BlobSums sums;
-  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
-    const Run run = forest.runs[i];
-    const unsigned own = forest.nodes[forest.root_of(i)].tally;
-    if (own == not_listed) continue;
-    if (own != place && place != not_listed) {
-      add_atomically(forest.sums[place], sums);
-      sums = {};
-    }
-    place = own;
-    sums.add_run(run.start, run.end, y);
+  static __device__ __forceinline__ unsigned key(const RunForest& forest, unsigned run) {
+    return forest.nodes[forest.root_of(run)].tally;
   }
-  if (place != not_listed) add_atomically(forest.sums[place], sums);
-}
+  static __device__ __forceinline__ void add(Sum& sum, Run run, int y) {
+    sum.add_run(run.start, run.end, y);
+  }
+  template <class Other>
+  static __device__ __forceinline__ Sum combined(const Sum& sum, const Other& other) {
+    const auto plus = [&](auto own) { return own + other(own); };
+    const auto lowest = [&](int own) { return min(own, other(own)); };
+    const auto highest = [&](int own) { return max(own, other(own)); };
+    return {plus(sum.area),     plus(sum.x),        plus(sum.y),      plus(sum.xx),
+            plus(sum.xy),       plus(sum.yy),       lowest(sum.left), lowest(sum.top),
+            highest(sum.right), highest(sum.bottom)};
+  }
+  static __device__ __forceinline__ void store(const RunForest& forest, unsigned place,
+                                               const Sum& sum) {
+    BlobSums& to = forest.sums[place];
+    atomicAdd(&to.area, sum.area);
+    atomicAdd(&to.x, sum.x);
+    atomicAdd(&to.y, sum.y);
+    atomicAdd(&to.xx, sum.xx);
+    atomicAdd(&to.xy, sum.xy);
+    atomicAdd(&to.yy, sum.yy);
+    atomicMin(&to.left, sum.left);
+    atomicMin(&to.top, sum.top);
+    atomicMax(&to.right, sum.right);
+    atomicMax(&to.bottom, sum.bottom);
+  }
+};
 
 static __global__ void report_blobs(const RunForest forest, const BlobReport report,
                                     std::uint8_t* out) {
@@ -229,11 +286,17 @@ void launch_blob_search(const Job& job, const BlobSearch& search) {
   const int blocks = divide_up(height, blob_warps);
   const RunForest forest(job.workspace, job.in.width, height, limit);
   launch(find_runs<Sample>, job, blocks, threads, job.in, forest);
-  launch(join_runs, job, blocks, threads, forest, height, search.reach);
-  launch(add_areas, job, blocks, threads, forest, height);
+  const auto add_up = [&](auto total) {
+    constexpr int blocks_a_row = 4;
+    launch(add_up_runs<decltype(total)>, job, dim3(divide_up(height, warp_lanes), blocks_a_row),
+           dim3(warp_lanes, summing_warps), forest, height, total);
+  };
+  launch(link_upwards, job, blocks, threads, forest, height, search.reach);
+  launch(join_sideways, job, blocks, threads, forest, height, search.reach);
+  add_up(AreaTotal{});
   launch(count_blobs, job, blocks, threads, forest, height, search);
   launch(number_blobs, job, blocks, threads, forest, height, limit);
-  launch(add_moments, job, blocks, threads, forest, height);
+  add_up(MomentTotal{});
   launch(report_blobs, job, divide_up(limit, threads), threads, forest, search.report,
          job.out.data);
 }

@@ -54,12 +54,11 @@ struct RunForest {
   }
 
   /// Returns a run's root, and shortens the path to it. Other threads may be changing the forest,
-  /// but a parent is only ever replaced by another ancestor.
+  /// and a cache may hide that, but a parent is only ever replaced by another ancestor.
   [[nodiscard]] CUGRAB_HOST_DEVICE unsigned root_of(unsigned run) const {
-    volatile RunNode* shared = nodes;
-    for (unsigned parent = shared[run].parent; parent != run;) {
-      const unsigned grandparent = shared[parent].parent;
-      if (grandparent != parent) shared[run].parent = grandparent;
+    for (unsigned parent = nodes[run].parent; parent != run;) {
+      const unsigned grandparent = nodes[parent].parent;
+      if (grandparent != parent) nodes[run].parent = grandparent;
       run = parent;
       parent = grandparent;
     }
@@ -67,18 +66,16 @@ struct RunForest {
   }
 
   CUGRAB_HOST_DEVICE void join(unsigned a, unsigned b) const {
-    for (;;) {
-      a = root_of(a);
-      b = root_of(b);
-      if (a == b) return;
+    for (a = root_of(a), b = root_of(b); a != b;) {
       const unsigned later = a > b ? a : b;
-      const unsigned earlier = a > b ? b : a;
+      b = a > b ? b : a;
 #ifdef __CUDA_ARCH__
-      if (atomicCAS(&nodes[later].parent, later, earlier) != later) continue;
+      // If that run is no longer a root, the join goes on from its parent.
+      a = atomicCAS(&nodes[later].parent, later, b);
+      a = a == later ? b : root_of(a);
 #else
-      nodes[later].parent = earlier;
+      a = nodes[later].parent = b;
 #endif
-      return;
     }
   }
 };
