@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cugrab/image_file.hpp"
+#include "cugrab/internal/array_file.hpp"
 #include "cugrab/internal/stage_list.hpp"
 
 namespace cugrab::app::benchmarks {
@@ -44,8 +45,9 @@ std::optional<Operation> plan_stage(const Device& device, const ImageSpec& in,
   if (stage == stages.end() || stage->gives != detail::Gives::image || stage->bind == nullptr) {
     return {};
   }
-  const detail::BoundStage bound = stage->bind(
-      {stage->options, given, [](const std::string& path) { return read_image(path); }});
+  const detail::BoundStage bound =
+      stage->bind({stage->options, given, [](const std::string& path) { return read_image(path); },
+                   detail::read_positions});
   const auto* planner = std::get_if<detail::Planner>(&bound.action);
   if (planner == nullptr) return {};
   return PlannedOperation(device, in, (*planner)(device, in));

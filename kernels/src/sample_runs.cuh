@@ -50,8 +50,13 @@ __device__ __forceinline__ Chunk load_chunk_at(const std::uint8_t* row, int at, 
 
 __device__ __forceinline__ void store_chunk_at(std::uint8_t* row, int at, int end,
                                                const Chunk& chunk) {
-  const bool is_regular = at + chunk_bytes <= end && misalignment(row + at) == 0;
-  is_regular ? store_aligned(row + at, chunk) : store_ragged(row, at, end, chunk);
+  const int shift = at + chunk_bytes <= end ? misalignment(row + at) : 1;
+  if (shift == 0) return store_aligned(row + at, chunk);
+  if (shift != chunk_bytes / 2) return store_ragged(row, at, end, chunk);
+  // Every second row starts like this in many images without padding, such as one 3000 pixels wide.
+  auto* halves = reinterpret_cast<Words<2>*>(row + at);
+  halves[0] = {{chunk.word[0], chunk.word[1]}};
+  halves[1] = {{chunk.word[2], chunk.word[3]}};
 }
 
 }  // namespace cugrab::detail

@@ -84,5 +84,16 @@ struct Stored : Plane {
   }
 };
 
+/// Computes one pixel from an image in memory, as pixel `to` of `out`.
+template <class Sampler, class Column, class Row, class Out>
+CUGRAB_HOST_DEVICE void gather_pixel(const Sampler& sampler, const Planes& planes,
+                                     const Column& column, const Row& row, Out& out, int to) {
+  const auto samples = sampler.pixel(Stored<Sampler>{planes.in, planes.table}, column, row);
+  CUGRAB_UNROLL
+  for (int c = 0; c < Sampler::channels; ++c) {
+    out.put(to * Sampler::channels + c, static_cast<typename Sampler::Sample>(samples.of[c]));
+  }
+}
+
 // NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace cugrab::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pixel/powers.hpp"
 #include "pixel/sampler.hpp"
 
 // These samplers read each pixel at any position of the input, for warp and remap.
@@ -57,17 +58,10 @@ CUGRAB_HOST_DEVICE auto sample_on_black(const In& in, FinePosition x, FinePositi
   return samples;
 }
 
-/// Returns 1 / x by Newton's method. A GPU's own division branches, which would keep a thread's
-/// loads from overlapping.
-CUGRAB_HOST_DEVICE float reciprocal(float x) {
-  auto estimate = same_bits<float>(0x7EF311C7U - same_bits<unsigned>(x));
-  CUGRAB_UNROLL
-  for (int i = 0; i < 3; ++i) estimate = fmaf(estimate, fmaf(-x, estimate, 1), estimate);
-  return estimate;
-}
-
 template <class Pixel>
 struct Homography : Pixel {
+  static constexpr bool reads_corners = true;
+
   struct Row {
     float of[3];
   };
@@ -88,7 +82,7 @@ struct Homography : Pixel {
   template <class In>
   [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, float x, const Row& y) const {
     const auto sum = [&](int i) { return fmaf(matrix[i][0], x, y.of[i]); };
-    const float scale = has_perspective ? reciprocal(sum(2)) : 1;
+    const float scale = has_perspective ? reciprocal<3>(sum(2)) : 1;
     return sample_on_black<Pixel>(in, FinePosition::nearest(sum(0) * scale, in.width),
                                   FinePosition::nearest(sum(1) * scale, in.height));
   }
@@ -102,6 +96,8 @@ struct alignas(8) SourcePoint {
 
 template <class Pixel>
 struct TableOfPoints : Pixel {
+  static constexpr bool reads_corners = true;
+
   int width;
   int height;
 
