@@ -1,5 +1,6 @@
 #include "cugrab/flatfield.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "checks.hpp"
@@ -10,35 +11,73 @@ namespace cugrab {
 namespace detail {
 namespace {
 
-void tabulate(const ImageSpec& in, const std::optional<ImageView>& dark, const ImageView& flat,
-              Correction* table) {
+/// Fills the table, and returns the mean spans.
+template <class Sample>
+Channels<float, 4> tabulate(const ImageSpec& in, const std::optional<ImageView>& dark,
+                            const ImageView& flat, Correction<Sample>* table) {
   const int count = channels(in.format);
   const bool is_mosaic = traits(in.format).family == Family::bayer;
-  const auto each_sample = [&](const auto& work) {
-    Correction* entry = table;
-    for (int y = 0; y < in.size.height; ++y) {
-      for (int at = 0; at < in.size.width * count; ++at) {
-        work(*entry++, at, y, is_mosaic ? y % 2 * 2 + at % 2 : at % count);
-      }
-    }
-  };
   std::array<double, 4> sums{};
   std::array<double, 4> lit{};
-  each_sample([&](Correction& entry, int at, int y, int colour) {
-    entry.dark = dark ? static_cast<float>(reference_sample(*dark, at, y)) : 0;
-    entry.gain = static_cast<float>(reference_sample(flat, at, y)) - entry.dark;
-    sums[colour] += entry.gain > 0 ? entry.gain : 0;
-    lit[colour] += entry.gain > 0 ? 1 : 0;
-  });
+  for (int y = 0; y < in.size.height; ++y) {
+    for (int at = 0; at < in.size.width * count; ++at) {
+      const int black = dark ? reference_sample(*dark, at, y) : 0;
+      const int span = larger(reference_sample(flat, at, y) - black, 0);
+      *table++ = {static_cast<Sample>(black), static_cast<Sample>(span)};
+      const int colour = is_mosaic ? y % 2 * 2 + at % 2 : at % count;
+      sums[colour] += span;
+      lit[colour] += span > 0 ? 1 : 0;
+    }
+  }
   if (lit == std::array<double, 4>{}) {
     throw InputError(
         dark ? "flatfield's flat is nowhere brighter than its dark. Are the two swapped?"
              : "flatfield's flat is black. Take it of an evenly lit surface.");
   }
-  each_sample([&](Correction& entry, int /*at*/, int /*y*/, int colour) {
-    entry.gain = entry.gain > 0 ? static_cast<float>(sums[colour] / lit[colour] / entry.gain) : 1;
-  });
+  const int mosaic_colours = in.size.height > 1 ? 4 : 2;
+  Channels<float, 4> means{};
+  for (int place = 0; place < 4; ++place) {
+    const int colour = place % (is_mosaic ? mosaic_colours : count);
+    means.of[place] = static_cast<float>(sums[colour] / std::max(lit[colour], 1.0));
+  }
+  return means;
 }
+
+template <class Pixel>
+struct FlatfieldKernel {
+  using Sample = typename Pixel::Sample;
+  static constexpr bool reads_once = false;
+
+  Corrector<Pixel> corrector;
+
+  void run_on_cpu(const Planes& planes) const {
+    // The means repeat within this many samples, which the compiler makes whole vectors of.
+    constexpr int period = 3 * 128;
+    const Corrector<Pixel> own = corrector;
+    const int total = planes.in.width * Pixel::channels;
+    std::array<std::array<float, period>, 2> means{};
+    for (int i = 0; i < 2 * period; ++i) {
+      means[i / period][i % period] =
+          own.means.of[Pixel::channels == 1 ? i / period * 2 + i % 2 : i % 3];
+    }
+    for (int y = planes.band_top; y < planes.band_end(); ++y) {
+      const auto* entries = static_cast<const Correction<Sample>*>(planes.table) +
+                            std::ptrdiff_t{smaller(y, own.last_row)} * total;
+      const RowBytes in{planes.in.row(y)};
+      std::uint8_t* __restrict out = planes.out.row(y);
+      for (int left = 0; left < total; left += period) {
+        for (int x = left; x < smaller(left + period, total); ++x) {
+          const int result = own.corrected(in.get<Sample>(x), entries[x], means[y % 2][x - left]);
+          store_sample(out, x, static_cast<Sample>(result));
+        }
+      }
+    }
+  }
+
+#ifdef __CUDACC__
+  void run_on_gpu(const Job& job) const { launch_gather(job, corrector); }
+#endif
+};
 
 Plan plan_flatfield(const Device& device, const ImageSpec& in, const std::optional<ImageView>& dark,
                     const ImageView& flat) {
@@ -46,15 +85,20 @@ Plan plan_flatfield(const Device& device, const ImageSpec& in, const std::option
   if (dark) require_comparable("flatfield", "dark", *dark, in);
   require_comparable("flatfield", "flat", flat, in);
   const int rows = larger(flat.height(), dark ? dark->height() : 1);
-  Prepared kernel = by_pixel(in.format, [&](auto pixel) {
-    return prepare_gather(Corrector<decltype(pixel)>{{}, max_sample(in.format), rows - 1},
-                          Role::correct);
-  });
   const auto samples = static_cast<std::size_t>(in.size.width) * rows * channels(in.format);
-  kernel.table = std::make_shared<Buffer>(device, samples * sizeof(Correction), Memory::device);
-  tabulate({{in.size.width, rows}, in.format}, dark, flat,
-           static_cast<Correction*>(kernel.table->host(Access::write)));
-  return {in, kernel};
+  return {in, by_pixel(in.format, [&](auto pixel) {
+            using Pixel = decltype(pixel);
+            using Entry = Correction<typename Pixel::Sample>;
+            auto table = std::make_shared<Buffer>(device, samples * sizeof(Entry), Memory::device);
+            const Channels<float, 4> means =
+                tabulate({{in.size.width, rows}, in.format}, dark, flat,
+                         static_cast<Entry*>(table->host(Access::write)));
+            Prepared kernel =
+                prepare(FlatfieldKernel<Pixel>{{{}, max_sample(in.format), rows - 1, means}},
+                        {Role::correct, name_of<Corrector<Pixel>>});
+            kernel.table = std::move(table);
+            return kernel;
+          })};
 }
 
 }  // namespace

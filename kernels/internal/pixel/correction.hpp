@@ -1,38 +1,58 @@
 #pragma once
 
+#include "pixel/powers.hpp"
 #include "pixel/sampler.hpp"
 
 // This arithmetic corrects pixels by a table, for flatfield, difference and defects.
 namespace cugrab::detail {
 
-/// Flatfield's table has one `Correction` for each sample.
-struct alignas(8) Correction {
-  float dark;
-  float gain;
+/// Flatfield's table has one of these for each sample. Storing the gain instead would make the
+/// table up to four times as large, and reading it takes longer than dividing.
+template <class Sample>
+struct alignas(2 * sizeof(Sample)) Correction {
+  Sample dark;
+  Sample span;  ///< This is flat - dark, or 0 if the flat is no brighter.
 };
 
 template <class Pixel>
 struct Corrector : PlainSampler<Pixel> {
-  using Entry = Channels<Correction, Pixel::channels>;
+  using Entry = Channels<Correction<typename Pixel::Sample>, Pixel::channels>;
 
   int maximum;
   int last_row;  ///< A table of one row serves every row.
+  /// These are the mean spans of each channel, or else of each place in a 2x2 block.
+  Channels<float, 4> means;
 
   template <class In>
   [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, int x, int y) const {
     const auto* row =
         static_cast<const Entry*>(in.table) + std::ptrdiff_t{smaller(y, last_row)} * in.width;
-    return apply(in.at(x, y), row[x]);
+    return apply(in.at(x, y), row[x], x, y);
   }
 
   template <class Samples>
-  [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry) const {
+  [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry, int x,
+                                                 int y) const {
+    const float even = (y & 1) == 0 ? means.of[0] : means.of[2];
+    const float odd = (y & 1) == 0 ? means.of[1] : means.of[3];
+    const float of_place = (x & 1) == 0 ? even : odd;
     CUGRAB_UNROLL
     for (int c = 0; c < Pixel::channels; ++c) {
-      const auto sample = static_cast<float>(samples.of[c]);
-      samples.of[c] = round_sample((sample - entry.of[c].dark) * entry.of[c].gain, maximum);
+      samples.of[c] =
+          corrected(samples.of[c], entry.of[c], Pixel::channels == 1 ? of_place : means.of[c]);
     }
     return samples;
+  }
+
+  [[nodiscard]] CUGRAB_HOST_DEVICE int corrected(int sample,
+                                                 Correction<typename Pixel::Sample> entry,
+                                                 float mean) const {
+    const float light = static_cast<float>(sample - entry.dark) * (entry.span > 0 ? mean : 1);
+    const auto span = static_cast<float>(larger(entry.span, 1));
+    const float rough = reciprocal<2>(span);
+    const float quotient = light * rough;
+    // Adding the remainder's share makes the quotient as accurate as a division's.
+    return round_sample(fmaf(fmaf(-span, quotient, light), rough, quotient), maximum);
   }
 };
 
@@ -44,7 +64,8 @@ struct AbsoluteDifference {
   int last_row;
 
   template <class Samples>
-  [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry) const {
+  [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry, int /*x*/,
+                                                 int /*y*/) const {
     CUGRAB_UNROLL
     for (int c = 0; c < Pixel::channels; ++c) {
       samples.of[c] = larger(samples.of[c], entry.of[c]) - smaller(samples.of[c], entry.of[c]);

@@ -163,8 +163,9 @@ struct Corrected {
       for (int i = 0; i < S::width; ++i) runs[j].at[0][i] = row[clamp(x + i, 0, site.width - 1)];
     }
     auto out = source.template patch<S>(x, y);
-    each_pixel<S>(
-        [&](int i, int j) { out.at[j][i] = corrector.apply(out.at[j][i], runs[j].at[0][i]); });
+    each_pixel<S>([&](int i, int j) {
+      out.at[j][i] = corrector.apply(out.at[j][i], runs[j].at[0][i], x + i, y + j);
+    });
     return out;
   }
 };
