@@ -6,6 +6,7 @@
 #include "rounded_mean.hpp"
 
 #ifdef __CUDACC__
+#include "halving_kernel.cuh"
 #include "sample_runs.cuh"
 #endif
 
@@ -150,6 +151,11 @@ struct BinKernel {
 
 #ifdef __CUDACC__
   void run_on_gpu(const Job& job) const {
+    if (binning.size == 2) {
+      constexpr std::array by_step{launch_halving<Sample, 1>, launch_halving<Sample, 2>,
+                                   launch_halving<Sample, 3>};
+      return by_step.at(binning.across - 1)(job, binning.channels, binning.down);
+    }
     const int stretch = binning.results_from(bin_threads * Chunk::samples<Sample>);
     launch(bin_kernel<Sample>, job,
            dim3(divide_up(job.out.width * binning.channels, stretch), job.band_rows()), bin_threads,
