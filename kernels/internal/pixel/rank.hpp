@@ -112,10 +112,19 @@ struct MedianOfNine {
   template <class At>
   static CUGRAB_HOST_DEVICE void pixel(At at, bool /*odd_x*/, bool /*odd_y*/, OneLane /*lane*/,
                                        std::uint32_t* samples) {
-    const auto column = [&](int i) {
-      return sorted<3>([&](int j) { return at(smaller(i, 2) - 1, j - 1); });
+    using Value = std::uint32_t;
+    const auto lowest = [](Value a, Value b, Value c) { return lesser(lesser(a, b), c); };
+    const auto highest = [](Value a, Value b, Value c) { return greater(greater(a, b), c); };
+    const auto middle = [&](Value a, Value b, Value c) {
+      return a + b + c - lowest(a, b, c) - highest(a, b, c);
     };
-    samples[0] = two_medians<3>(column).upper;
+    // Neighbouring pixels share their sorted columns.
+    const auto of_columns = [&](auto across, auto down) {
+      const auto column = [&](int dx) { return down(at(dx, -1), at(dx, 0), at(dx, 1)); };
+      return across(column(-1), column(0), column(1));
+    };
+    samples[0] = middle(of_columns(highest, lowest), of_columns(middle, middle),
+                        of_columns(lowest, highest));
   }
 };
 

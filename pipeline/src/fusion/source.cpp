@@ -110,7 +110,8 @@ class SourceGenerator {
     }
     if (!computes) {
       source_.patch = {result().plane_bytes() > 3 ? 4 : 8, 4};
-      resident_blocks_ = 2;
+      // A 3x3 filter of one channel does too little to hide its loads without more warps.
+      resident_blocks_ = value(window).kernel.fusion.reach == 1 && result().channels == 1 ? 3 : 2;
     } else if (moves_after) {
       source_.patch = {4, 2};
     } else {

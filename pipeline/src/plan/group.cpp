@@ -30,7 +30,7 @@ class FusionLimits {
  public:
   bool admits(const Value& value, bool is_shared) {
     if (!is_fusable(value) || rank(value.role()) >= lowest_rank_) return false;
-    if (!demand_) return !is_shared;
+    if (!demand_) return !is_shared && !has_paired_window_;
     // A resampler computes its source anew for every tap.
     const double whole = pixels(value.image().size);
     if (is_shared) return *demand_ <= whole / 4;
@@ -39,6 +39,11 @@ class FusionLimits {
 
   void add(const Value& value) {
     const Fusion& fusion = value.kernel.fusion;
+    // By itself, a filter of Mono8 works on two pixels an instruction. For a large image, that
+    // saves more than fusing the filter with the stages that compute its input.
+    has_paired_window_ |= fusion.role == Role::window &&
+                          value.image().format == PixelFormat::mono8 &&
+                          pixels(value.image().size) > few_pixels;
     if (rank(fusion.role) > 0) lowest_rank_ = rank(fusion.role);
     if (fusion.role != Role::resample) return;
     demand_ = pixels({fusion.part.width, fusion.part.height}) * fusion.reach * fusion.reach;
@@ -48,6 +53,7 @@ class FusionLimits {
 
  private:
   int lowest_rank_ = 4;
+  bool has_paired_window_ = false;
   std::optional<double> demand_;
 };
 
