@@ -88,15 +88,9 @@ CUGRAB_HOST_DEVICE int bin_of(int sample, int shift) {
 constexpr int stats_threads = 256;
 constexpr int stats_rows = 2;
 
-__device__ __forceinline__ void add_atomically(Sums& to, const Sums& more) {
-  atomicAdd(&to.sum, more.sum);
-  atomicAdd(&to.squared_steps, more.squared_steps);
-  atomicMax(&to.maximum, more.maximum);
-  atomicMax(&to.depth_below_white, more.depth_below_white);
-}
-
-__device__ __forceinline__ Sums across_warp(Sums sums) {
-  for (int step = warp_lanes / 2; step > 0; step /= 2) {
+/// Adds up the first `lanes` lanes, which are a power of two.
+__device__ __forceinline__ Sums across_lanes(Sums sums, int lanes) {
+  for (int step = lanes / 2; step > 0; step /= 2) {
     const auto other = [&](auto value) { return __shfl_xor_sync(~0U, value, step); };
     sums = {sums.sum + other(sums.sum), sums.squared_steps + other(sums.squared_steps),
             max(sums.maximum, other(sums.maximum)),
@@ -105,15 +99,22 @@ __device__ __forceinline__ Sums across_warp(Sums sums) {
   return sums;
 }
 
-__device__ __forceinline__ void add_across_warp(const unsigned* columns,
-                                                unsigned long long* totals) {
-  // The even lanes take on the even columns, and the odd lanes the odd columns.
+/// Gives the even lanes the warp's sum of the even columns, and the odd lanes that of the odd ones.
+__device__ __forceinline__ unsigned columns_of_warp(const unsigned* columns) {
   const bool is_odd = lane() % 2 != 0;
   unsigned sum = (is_odd ? columns[1] : columns[0]) +
                  __shfl_xor_sync(~0U, is_odd ? columns[0] : columns[1], 1);
   for (int step = warp_lanes / 2; step > 1; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);
-  if (lane() < 2) atomicAdd(&totals[lane()], static_cast<unsigned long long>(sum));
+  return sum;
 }
+
+constexpr int stats_warps = stats_threads * stats_rows / warp_lanes;
+
+struct BlockTotals {
+  unsigned histogram[bins];
+  Sums sums[stats_warps];
+  unsigned columns[stats_warps][2];
+};
 
 /// Returns the sum of the squared differences between the samples of two words.
 template <class Sample>
@@ -131,10 +132,10 @@ template <class Sample>
 using ThreadTally = Tally<std::conditional_t<sizeof(Sample) == 1, unsigned, unsigned long long>>;
 
 /// Adds the chunk at sample `x`. The levels of 8-bit samples are left to the histogram.
-template <class Sample>
+template <class Sample, bool is_mosaic>
 __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::uint8_t* lower, int x,
                                           int width, int shift, ThreadTally<Sample>& tally,
-                                          Totals& own, bool is_mosaic, unsigned* columns) {
+                                          BlockTotals& own, unsigned* columns) {
   constexpr int size = sizeof(Sample);
   const bool regular = misalignment(row + x * size) == 0 && misalignment(lower + x * size) == 0;
   const Chunk here =
@@ -159,9 +160,8 @@ __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::ui
     atomicAdd(&own.histogram[bin_of<Sample>(here.get<Sample>(i), shift)], 1U);
     if constexpr (size == 2) tally.add_level(here.get<Sample>(i), 1);
   }
-  if (!is_mosaic) return;
 #pragma unroll
-  for (int n = 0; n < 2 * chunk_words; ++n) {
+  for (int n = 0; n < (is_mosaic ? 2 * chunk_words : 0); ++n) {
     const unsigned every_second = 0x00010001U << 8 * (n % 2);
     columns[n % 2] = size == 1 ? __dp4a(here.word[n / 2], every_second, columns[n % 2])
                                : __dp2a_lo(here.word[n / 2], every_second, columns[n % 2]);
@@ -169,17 +169,14 @@ __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::ui
 }
 
 /// A block takes `strip_rows` rows, and each thread takes one chunk of every second row.
-template <class Sample>
+template <class Sample, bool is_mosaic>
 __global__ void __launch_bounds__(stats_threads* stats_rows)
-    stats_kernel(Plane in, Totals* totals, int shift, bool is_mosaic, int strip_rows) {
+    stats_kernel(Plane in, Totals* totals, int shift, int strip_rows) {
   constexpr int samples = Chunk::samples<Sample>;
-  __shared__ Totals own;
+  __shared__ BlockTotals own;
   const bool keeps_bin = threadIdx.y == 0;
-  const bool keeps_sums = keeps_bin && threadIdx.x == 0;
+  const auto warp = static_cast<int>((threadIdx.y * stats_threads + threadIdx.x) / warp_lanes);
   if (keeps_bin) own.histogram[threadIdx.x] = 0;
-  const bool keeps_place = is_mosaic && threadIdx.x < 2;
-  if (keeps_sums) own.sums = {};
-  if (keeps_place) own.places[threadIdx.y][threadIdx.x] = 0;
   __syncthreads();
 
   const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * samples;
@@ -192,8 +189,8 @@ __global__ void __launch_bounds__(stats_threads* stats_rows)
   }
   for (int y = top; y < bottom; y += stats_rows) {
     if (x + samples <= in.width) {
-      add_chunk<Sample>(in.row(y), row_below(in, y), x, in.width, shift, tally, own, is_mosaic,
-                        columns);
+      add_chunk<Sample, is_mosaic>(in.row(y), row_below(in, y), x, in.width, shift, tally, own,
+                                   columns);
       continue;
     }
     for (int at = x; at < in.width; ++at) {
@@ -204,10 +201,16 @@ __global__ void __launch_bounds__(stats_threads* stats_rows)
       columns[1] += at % 2 == 0 ? 0 : sample;
     }
   }
-  if (is_mosaic) add_across_warp(columns, own.places[top % 2]);
+  if constexpr (is_mosaic) {
+    const unsigned sum = columns_of_warp(columns);
+    if (lane() < 2) own.columns[warp][lane()] = sum;
+  }
   __syncthreads();
-  if (keeps_place) {
-    atomicAdd(&totals->places[threadIdx.y][threadIdx.x], own.places[threadIdx.y][threadIdx.x]);
+  // The warps of one row of threads all have image rows of the same parity.
+  if (is_mosaic && threadIdx.x < 2) {
+    unsigned long long sum = 0;
+    for (int i = 0; i < stats_warps / stats_rows; ++i) sum += own.columns[warp + i][lane()];
+    atomicAdd(&totals->places[top % 2][lane()], sum);
   }
 
   const unsigned in_bin = keeps_bin ? own.histogram[threadIdx.x] : 0;
@@ -215,10 +218,16 @@ __global__ void __launch_bounds__(stats_threads* stats_rows)
     atomicAdd(&totals->histogram[threadIdx.x], in_bin);
     if constexpr (sizeof(Sample) == 1) tally.add_level(static_cast<int>(threadIdx.x), in_bin);
   }
-  const Sums of_warp = across_warp(tally.sums());
-  if (lane() == 0) add_atomically(own.sums, of_warp);
+  const Sums of_warp = across_lanes(tally.sums(), warp_lanes);
+  if (lane() == 0) own.sums[warp] = of_warp;
   __syncthreads();
-  if (keeps_sums) add_atomically(totals->sums, own.sums);
+  if (warp != 0) return;
+  const Sums of_block = across_lanes(own.sums[lane() % stats_warps], stats_warps);
+  if (lane() != 0) return;
+  atomicAdd(&totals->sums.sum, of_block.sum);
+  atomicAdd(&totals->sums.squared_steps, of_block.squared_steps);
+  atomicMax(&totals->sums.maximum, of_block.maximum);
+  atomicMax(&totals->sums.depth_below_white, of_block.depth_below_white);
 }
 
 #endif
@@ -291,9 +300,9 @@ struct StatsKernel {
     const int blocks = divide_up(job.in.width, stats_threads * Chunk::samples<Sample>);
     const int rows = std::min(divide_up(job.in.height * blocks, gpu_filling_blocks), 32);
     clear(job, job.out.data, sizeof(Totals));
-    launch(stats_kernel<Sample>, job, dim3(blocks, divide_up(job.in.height, rows)),
-           dim3(stats_threads, stats_rows), job.in, reinterpret_cast<Totals*>(job.out.data), shift,
-           is_mosaic, rows);
+    launch(is_mosaic ? stats_kernel<Sample, true> : stats_kernel<Sample, false>, job,
+           dim3(blocks, divide_up(job.in.height, rows)), dim3(stats_threads, stats_rows), job.in,
+           reinterpret_cast<Totals*>(job.out.data), shift, rows);
   }
 #endif
 };
