@@ -85,13 +85,13 @@ class TriggerTimer {
     due_ = from_now(period_);
     try {
       camera_.trigger();
-      refused_since_.reset();
+      refused_since_ = Clock::time_point::max();
     } catch (const CameraError&) {
       return;  // The acquisition reports the lost camera, and brings it back.
     } catch (const InputError&) {
       // A camera refuses triggers while it is busy with a frame.
-      if (!refused_since_) refused_since_ = Clock::now();
-      if (Clock::now() - *refused_since_ > std::chrono::seconds(30)) throw;
+      refused_since_ = std::min(refused_since_, Clock::now());
+      if (Clock::now() - refused_since_ > std::chrono::seconds(30)) throw;
     }
   }
 
@@ -99,7 +99,7 @@ class TriggerTimer {
   Camera& camera_;
   std::chrono::nanoseconds period_;
   Clock::time_point due_ = Clock::time_point::max();
-  std::optional<Clock::time_point> refused_since_;
+  Clock::time_point refused_since_ = Clock::time_point::max();
 };
 
 void average_frames(Camera& camera, PixelFormat label, const CalibrateOptions& options,
