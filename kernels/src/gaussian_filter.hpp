@@ -33,9 +33,9 @@ struct WeightedSlide {
 
   template <class Load>
   __device__ __forceinline__ void slide(int radius, const Load& load, Chunk* results) const {
-    const auto add = [&](const Chunk& input, int j, int count) {
+    const auto add = [&](const Chunk& input, int j, int first, int end) {
 #pragma unroll
-      for (int i = 0; i < count; ++i) {
+      for (int i = first; i < end; ++i) {
         const float weight = weights.of[j - i];
         results[i] = each_word(results[i], input, [&](std::uint32_t sum, std::uint32_t value) {
           return __float_as_uint(fmaf(weight, __uint_as_float(value), __uint_as_float(sum)));
@@ -45,13 +45,19 @@ struct WeightedSlide {
 #pragma unroll
     for (int j = 0; j < slide_results; ++j) {
       results[j] = {};
-      add(load(j), j, j + 1);
+      add(load(j), j, 0, j + 1);
+    }
+    if (radius == 3) {
+      // At this common size, leaving out the weights that are zero saves a third of the work.
+#pragma unroll
+      for (int j = slide_results; j < slide_results + 6; ++j) add(load(j), j, j - 6, slide_results);
+      return;
     }
 #pragma unroll 1
     for (int j = slide_results; j < slide_results + 2 * radius; j += 2) {
       const Chunk inputs[2] = {load(j), load(j + 1)};
-      add(inputs[0], j, slide_results);
-      add(inputs[1], j + 1, slide_results);
+      add(inputs[0], j, 0, slide_results);
+      add(inputs[1], j + 1, 0, slide_results);
     }
   }
 

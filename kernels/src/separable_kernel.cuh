@@ -17,9 +17,10 @@
 namespace cugrab::detail {
 
 constexpr int slide_results = 8;
-constexpr int separable_threads = 256;
+constexpr int separable_threads = 384;
 /// A tile has this many samples in a row, with its margins.
-constexpr int separable_columns = 256;
+constexpr int separable_columns = 384;
+constexpr int widest_separable_result = separable_columns - chunk_bytes;
 constexpr int separable_groups = 8;
 
 struct SeparableShape {
@@ -50,7 +51,7 @@ class SeparableTile {
         width_(min(width, total_ - left_)),
         height_(min(rows, planes.band_end() - top_)) {}
 
-  static constexpr int shared_chunks = separable_columns * separable_groups + 2 * separable_groups;
+  static constexpr int shared_chunks = separable_columns * separable_groups;
 
   __device__ __forceinline__ void filter_down(const Filter& filter) const {
     constexpr int across = separable_columns / lines;
@@ -162,7 +163,7 @@ class SeparableTile {
   /// Each group's rows start in another bank.
   __device__ __forceinline__ std::uint8_t* staged(int group, int line) const {
     return reinterpret_cast<std::uint8_t*>(shared_ + group * (size == 1 ? 2 : 1)) +
-           (group * lines + line) * separable_columns * size;
+           (group * lines + line) * widest_separable_result * size;
   }
 
   __device__ __forceinline__ void stage(const Filter& filter, Chunk* results, int first,
@@ -213,7 +214,7 @@ class SeparableTile {
 };
 
 template <class Sample, class Filter>
-__global__ void __launch_bounds__(separable_threads, 3)
+__global__ void __launch_bounds__(separable_threads, 2)
     separable_kernel(const Planes planes, const SeparableShape shape, const Filter filter,
                      int width) {
   using Tile = SeparableTile<Sample, Filter>;
@@ -230,8 +231,10 @@ template <class Sample, class Filter>
 void launch_separable(const Job& job, const SeparableShape& shape, const Filter& filter) {
   // A tile's results are whole chunks of whole pixels.
   const int step = chunk_bytes * shape.channels;
-  const int width = (separable_columns - 2 * shape.margin()) / step * step;
-  const dim3 grid(divide_up(job.in.width * shape.channels, width),
+  const int widest = (separable_columns - larger(2 * shape.margin(), chunk_bytes)) / step * step;
+  const int total = job.in.width * shape.channels;
+  const int width = round_up(divide_up(total, divide_up(total, widest)), step);
+  const dim3 grid(divide_up(total, width),
                   divide_up(job.band_rows(), SeparableTile<Sample, Filter>::rows));
   launch(separable_kernel<Sample, Filter>, job, grid, separable_threads,
          static_cast<const Planes&>(job), shape, filter, width);
