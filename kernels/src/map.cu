@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "batch_machine.hpp"
 #include "cugrab/internal/expression_parser.hpp"
 #include "sample_kernel.hpp"
 
@@ -27,6 +28,26 @@ struct Interpreter {
   }
 };
 
+template <class Sample>
+struct FormulaKernel {
+  static constexpr bool reads_once = false;
+
+  Interpreter<Sample> interpreter;
+
+  void run_on_cpu(const Planes& planes) const {
+    BatchMachine machine(interpreter.program, interpreter.channels);
+    for (int y = planes.band_top; y < planes.band_end(); ++y) {
+      machine.map_row<Sample>(planes.in.row(y), planes.out.row(y), interpreter.columns(planes), y);
+    }
+  }
+
+#ifdef __CUDACC__
+  void run_on_gpu(const Job& job) const {
+    SampleKernel<Interpreter<Sample>>{interpreter}.run_on_gpu(job);
+  }
+#endif
+};
+
 /// Names the formula by the codes of its steps, so that none of the user's text reaches the
 /// compiler.
 template <class Sample>
@@ -49,7 +70,7 @@ Plan plan_map(const ImageSpec& in, std::string_view expression) {
   program.height = in.size.height;
   const auto make = [&](auto sample) {
     using Sample = decltype(sample);
-    return prepare(SampleKernel<Interpreter<Sample>>{{program, channels(in.format)}},
+    return prepare(FormulaKernel<Sample>{{program, channels(in.format)}},
                    {Role::formula, formula_name<Sample>});
   };
   return {in, is_real ? make(float{}) : by_sample(in.format, make)};

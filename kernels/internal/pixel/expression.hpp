@@ -67,6 +67,12 @@ class Machine {
     }
   }
 
+  /// Returns the result of a step that takes values, and ignores the values that it does not take.
+  static CUGRAB_HOST_DEVICE float apply(Code code, float a, float b, float c) {
+    if (operands(code) == 1) return unary(code, a);
+    return operands(code) == 2 ? binary(code, a, b) : ternary(code, a, b, c);
+  }
+
  private:
   static CUGRAB_HOST_DEVICE float truth(bool holds) { return holds ? 1.0F : 0.0F; }
   static CUGRAB_HOST_DEVICE float least(float a, float b) { return b < a ? b : a; }
