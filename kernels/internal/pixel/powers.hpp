@@ -22,7 +22,13 @@ CUGRAB_HOST_DEVICE float binary_log(float x) {
 
 CUGRAB_HOST_DEVICE float power_of_two(float x) {
   constexpr float rounder = 12582912;  // Adding it leaves the nearest integer in the low bits.
+#ifdef __CUDA_ARCH__
   const float bounded = fminf(fmaxf(x, -125), 127);
+#else
+  // On x86-64, fminf and fmaxf are calls into the C library.
+  const float lifted = x > -125 ? x : -125;
+  const float bounded = lifted < 127 ? lifted : 127;
+#endif
   const float raised = bounded + rounder;
   const float t = bounded - (raised - rounder);
   constexpr float series[] = {0.00133908634F, 0.00967603192F, 0.0555035711F,

@@ -11,13 +11,18 @@ CUGRAB_HOST_DEVICE std::uint16_t half_bits(float value) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 #else
-  const unsigned sign = std::signbit(value) ? 0x8000 : 0;
-  const float size = std::fabs(value);
-  if (size >= 65520) return static_cast<std::uint16_t>(sign | 0x7C00U);
-  const int exponent = size < 0x1p-14F ? -14 : std::ilogb(size);
+  // This has no branch and no call, so that the compiler can vectorize it.
+  constexpr int least_normal = (127 - 14) << 23;
+  constexpr int too_large = (127 + 16) << 23;
+  const auto bits = same_bits<unsigned>(value);
+  const int size = smaller(static_cast<int>(bits & 0x7FFFFFFFU), too_large);
+  const int exponent = larger(size & 0x7F800000, least_normal);
+  // Adding 8192 times the value's power of two leaves only 10 bits of the value's fraction.
+  const int addend = exponent + (13 << 23);
+  const int steps = same_bits<int>(same_bits<float>(size) + same_bits<float>(addend)) - addend;
   // A carry out of the fraction lands in the exponent, where it belongs.
-  const auto steps = static_cast<unsigned>(std::lrint(std::ldexp(size, 10 - exponent)));
-  return static_cast<std::uint16_t>(sign | ((static_cast<unsigned>(exponent + 14) << 10U) + steps));
+  const auto half = static_cast<unsigned>(((exponent - least_normal) >> 13) + steps);
+  return static_cast<std::uint16_t>((bits >> 16U & 0x8000U) | half);
 #endif
 }
 
