@@ -39,6 +39,14 @@ struct Above {
   int otherwise;
 
   CUGRAB_HOST_DEVICE int operator()(int sample) const { return sample > value ? above : otherwise; }
+
+#ifndef __CUDA_ARCH__
+  /// A comparison in the sample's own type lets a vector hold more samples.
+  template <class Sample>
+  CUGRAB_HOST_DEVICE Sample operator()(Sample sample) const {
+    return static_cast<Sample>(sample > static_cast<Sample>(value) ? above : otherwise);
+  }
+#endif
 };
 
 struct LookUp : PixelMap<8, 8> {

@@ -50,6 +50,11 @@ constexpr bool is_same_v<A, A> = true;
 #define CUGRAB_UNROLL _Pragma("unroll")
 #define CUGRAB_KEEP_LOOP _Pragma("unroll 1")
 #else
-#define CUGRAB_UNROLL
+// gcc vectorizes a loop over pixels only if the loops inside it are gone by then. nvcc passes this
+// pragma on to gcc, but would warn that it does not know it.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675
+#endif
+#define CUGRAB_UNROLL _Pragma("GCC unroll 8")
 #define CUGRAB_KEEP_LOOP
 #endif

@@ -82,7 +82,12 @@ struct Homography : Pixel {
   template <class In>
   [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, float x, const Row& y) const {
     const auto sum = [&](int i) { return fmaf(matrix[i][0], x, y.of[i]); };
+#ifdef __CUDA_ARCH__
     const float scale = has_perspective ? reciprocal<3>(sum(2)) : 1;
+#else
+    // gcc cannot vectorize that choice. Without perspective, this is exactly 1 too.
+    const float scale = reciprocal<3>(sum(2));
+#endif
     return sample_on_black<Pixel>(in, FinePosition::nearest(sum(0) * scale, in.width),
                                   FinePosition::nearest(sum(1) * scale, in.height));
   }
