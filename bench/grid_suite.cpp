@@ -164,6 +164,16 @@ class GpuGrid {
     result.failure =
         describe_difference(digest_of(pipeline.outputs(), pipeline.next()), reference.digest);
 
+    if (output.kind == OutputKind::stats) {
+      // A pipeline would also download the result, which NPP's call does not do.
+      const Stats stats(device_, in);
+      StatsResult totals(device_);
+      result.own = time_launches(result.cell.name, [&] {
+        stats(ImageView(inputs.next(dense_bytes(in)), in.size, in.format, 0, Memory::device),
+              totals, stream_);
+      });
+      return output;
+    }
     std::vector<Results> results;
     while (results.size() * bytes_moved(result.cell, size_, output) < rotated_bytes / 2) {
       run(inputs.first(), results.emplace_back(device_, pipeline.outputs()));

@@ -29,14 +29,12 @@ struct FusedPair {
   const char* text;
 };
 
-constexpr std::array<FusedPair, 9> fused_pairs{{
-    {"blur 3, threshold", PixelFormat::mono8, "blur size=3 | threshold value=100"},
+constexpr std::array<FusedPair, 7> fused_pairs{{
     {"blur 5, threshold", PixelFormat::mono8, "blur size=5 | threshold value=100"},
     {"difference, threshold", PixelFormat::mono8,
      "difference reference=$flat | threshold value=100"},
-    {"threshold, erode 3", PixelFormat::mono8, "threshold value=100 | erode size=3"},
+    {"erode 3, threshold", PixelFormat::mono8, "erode size=3 | threshold value=100"},
     {"median 3, threshold", PixelFormat::mono8, "median size=3 | threshold value=100"},
-    {"gray, sobel", PixelFormat::rgb8, "gray | sobel"},
     {"demosaic, gray, sobel", PixelFormat::bayer_rg8, "demosaic | gray | sobel"},
     {"warp, sRGB", PixelFormat::mono8,
      "warp matrix=0.9848,-0.1736,291.5,0.1736,0.9848,-332.7 | gamma value=srgb"},

@@ -224,8 +224,13 @@ static __global__ void number_blobs(const RunForest forest, int height, int limi
   const int y = row_of_warp();
   if (y >= height || forest.blob_counts[y] == 0) return;
   int earlier = 0;
-#pragma unroll 16
-  for (int row = lane(); row < y; row += warp_lanes) earlier += __ldg(forest.blob_counts + row);
+  constexpr int loads = 16;
+  for (int first = lane(); first < y; first += loads * warp_lanes) {
+#pragma unroll
+    for (int row = first; row < first + loads * warp_lanes; row += warp_lanes) {
+      earlier += row < y ? __ldg(forest.blob_counts + row) : 0;
+    }
+  }
   earlier = of_last_lane(sum_up_to_lane(earlier));
   for (unsigned first = forest.first_of(y); first < forest.end_of(y); first += warp_lanes) {
     const unsigned i = first + lane();

@@ -20,19 +20,23 @@ struct SumSlide {
   static constexpr bool paired = false;
 
   RoundedMean mean;
+  unsigned maximum;
   LocalThreshold threshold;
 
   template <class Load>
   __device__ __forceinline__ void slide(int radius, const Load& load, Chunk* results) const {
     const auto plus = [](std::uint32_t a, std::uint32_t b) { return a + b; };
     const auto minus = [](std::uint32_t a, std::uint32_t b) { return a - b; };
-    Chunk sum = load(0);
+    constexpr int last = slide_results - 1;
+    Chunk sum{};
 #pragma unroll
-    for (int i = 1; i < slide_results; ++i) {
-      results[i] = each_word(load(i + 2 * radius), load(i - 1), minus);
+    for (int i = 0; i < last; ++i) {
+      const Chunk leaving = load(i);
+      results[i + 1] = each_word(load(i + 1 + 2 * radius), leaving, minus);
+      if (i <= 2 * radius) sum = each_word(sum, leaving, plus);
     }
 #pragma unroll 2
-    for (int j = 1; j < 2 * radius; j += 2) {
+    for (int j = last; j < 2 * radius; j += 2) {
       sum = each_word(sum, each_word(load(j), load(j + 1), plus), plus);
     }
     results[0] = sum;
@@ -42,7 +46,9 @@ struct SumSlide {
   }
 
   static __device__ __forceinline__ std::uint32_t prepared(std::uint32_t word) { return word; }
-  __device__ __forceinline__ std::uint32_t finished(std::uint32_t sum) const { return mean(sum); }
+  __device__ __forceinline__ std::uint32_t finished(std::uint32_t sum) const {
+    return sizeof(Sample) == 1 ? mean(sum) : min(mean(sum), maximum);
+  }
 
   __device__ __forceinline__ Chunk merged(const Chunk& means, const Chunk& samples) const {
     Chunk results{};
@@ -63,6 +69,7 @@ struct BoxKernel {
   int channels;
   int radius;
   RoundedMean mean;
+  unsigned maximum;
   bool thresholds;
   LocalThreshold threshold;
 
@@ -92,7 +99,7 @@ struct BoxKernel {
 #ifdef __CUDACC__
   void run_on_gpu(const Job& job) const {
     launch_separable<Sample>(job, {channels, radius, radius, thresholds ? job.in : Plane{}},
-                             SumSlide<Sample>{mean, threshold});
+                             SumSlide<Sample>{mean, maximum, threshold});
   }
 #endif
 
@@ -123,7 +130,8 @@ struct BoxKernel {
               std::uint8_t* __restrict out) const {
     const BoxKernel own = *this;
     if (!thresholds) {
-      for (int x = 0; x < count; ++x) store_sample(out, x, static_cast<Sample>(own.mean(sums[x])));
+      for (int x = 0; x < count; ++x)
+        store_sample(out, x, static_cast<Sample>(std::min(own.mean(sums[x]), own.maximum)));
       return;
     }
     for (int x = 0; x < count; ++x) {
@@ -140,6 +148,7 @@ Prepared prepare_box_filter(PixelFormat format, int size,
                             const std::optional<LocalThreshold>& threshold) {
   const Prepared kernel = by_sample(format, [&](auto sample) {
     return prepare(BoxKernel<decltype(sample)>{channels(format), size / 2, RoundedMean(size * size),
+                                               static_cast<unsigned>(max_sample(format)),
                                                threshold.has_value(),
                                                threshold.value_or(LocalThreshold{})});
   });

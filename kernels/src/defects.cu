@@ -2,14 +2,54 @@
 
 #include <algorithm>
 
-#include "gather_kernel.hpp"
+#include "launch.hpp"
 #include "pixel/correction.hpp"
+
+#ifdef __CUDACC__
+#include "sample_runs.cuh"
+#endif
 
 namespace cugrab {
 namespace detail {
 namespace {
 
-/// On the CPU, this copies each row and then repairs its few bad pixels.
+#ifdef __CUDACC__
+
+constexpr int repair_threads = 128;
+
+/// A warp takes a stretch of a row, in which each thread looks after one chunk of the table.
+template <class Pixel>
+__global__ void repair_kernel(const Planes planes, const DefectRepair<Pixel> repair) {
+  constexpr int pixel_bytes = Pixel::bits / 8;
+  const int width = planes.out.width;
+  const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * chunk_bytes;
+  const int y = planes.band_top + static_cast<int>(blockIdx.y);
+  const auto at = [&](int i) {
+    return (x - lane() * chunk_bytes) * pixel_bytes + (i * warp_lanes + lane()) * chunk_bytes;
+  };
+  const Chunk marks = load_chunk_at(
+      static_cast<const std::uint8_t*>(planes.table) + std::ptrdiff_t{y} * width, x, width);
+  Chunk chunks[pixel_bytes];
+#pragma unroll
+  for (int i = 0; i < pixel_bytes; ++i)
+    chunks[i] = load_chunk_at(planes.in.row(y), at(i), width * pixel_bytes);
+  RowBytes out{planes.out.row(y)};
+#pragma unroll
+  for (int i = 0; i < pixel_bytes; ++i)
+    store_chunk_at(out.data, at(i), width * pixel_bytes, chunks[i]);
+  __syncwarp();
+  unsigned bad = 0;
+#pragma unroll
+  for (int i = 0; i < chunk_bytes; ++i) bad |= marks.get<std::uint8_t>(i) != 0 ? 1U << i : 0;
+  for (; bad != 0; bad &= bad - 1) {
+    const int column = x + __ffs(static_cast<int>(bad)) - 1;
+    if (column < width) gather_pixel(repair, planes, column, y, out, column);
+  }
+}
+
+#endif
+
+/// Copies each row and then repairs its few bad pixels.
 template <class Pixel>
 struct RepairKernel {
   static constexpr bool reads_once = false;
@@ -35,7 +75,9 @@ struct RepairKernel {
 
 #ifdef __CUDACC__
   void run_on_gpu(const Job& job) const {
-    GatherKernel<DefectRepair<Pixel>>{repair}.run_on_gpu(job);
+    launch(repair_kernel<Pixel>, job,
+           dim3(divide_up(job.out.width, repair_threads * chunk_bytes), job.band_rows()),
+           repair_threads, static_cast<const Planes&>(job), repair);
   }
 #endif
 };

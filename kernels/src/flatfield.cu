@@ -4,8 +4,12 @@
 #include <optional>
 
 #include "checks.hpp"
-#include "gather_kernel.hpp"
+#include "launch.hpp"
 #include "pixel/correction.hpp"
+
+#ifdef __CUDACC__
+#include "sample_runs.cuh"
+#endif
 
 namespace cugrab {
 namespace detail {
@@ -43,31 +47,73 @@ Channels<float, 4> tabulate(const ImageSpec& in, const std::optional<ImageView>&
   return means;
 }
 
-template <class Pixel>
-struct FlatfieldKernel {
-  using Sample = typename Pixel::Sample;
-  static constexpr bool reads_once = false;
+#ifdef __CUDACC__
 
-  Corrector<Pixel> corrector;
+constexpr int flatfield_threads = 128;
+
+/// A thread corrects one chunk, for which the table has two chunks.
+template <class Sample>
+__global__ void flatfield_kernel(const Planes planes, const FlatConstants flat, int channels) {
+  constexpr int samples = Chunk::samples<Sample>;
+  constexpr int size = sizeof(Sample);
+  const int total = planes.in.width * channels;
+  const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * samples;
+  const int y = planes.band_top + static_cast<int>(blockIdx.y);
+  if (x >= total) return;
+  const auto* table = static_cast<const std::uint8_t*>(planes.table) +
+                      std::ptrdiff_t{min(y, flat.last_row)} * total * 2 * size;
+  const Chunk chunk = load_chunk_at(planes.in.row(y), x * size, total * size);
+  const Chunk entries[2] = {load_chunk_at(table, 2 * x * size, 2 * total * size),
+                            load_chunk_at(table, 2 * x * size + chunk_bytes, 2 * total * size)};
+  // The means repeat after six samples, both for a mosaic and for RGB.
+  float means[6];
+#pragma unroll
+  for (int i = 0; i < 6; ++i) {
+    const int place = channels == 1 ? y % 2 * 2 + i % 2 : (x + i % 3) % 3;
+    const float even = place < 2 ? flat.means.of[0] : flat.means.of[2];
+    const float odd = place < 2 ? flat.means.of[1] : flat.means.of[3];
+    means[i] = place % 2 == 0 ? even : odd;
+  }
+  Chunk results{};
+#pragma unroll
+  for (int i = 0; i < samples; ++i) {
+    const Chunk& pairs = entries[2 * i / samples];
+    const Correction<Sample> entry{pairs.get<Sample>(2 * i % samples),
+                                   pairs.get<Sample>(2 * i % samples + 1)};
+    results.put(i, static_cast<Sample>(
+                       flat_corrected(chunk.get<Sample>(i), entry, means[i % 6], flat.maximum)));
+  }
+  store_chunk_at(planes.out.row(y), x * size, total * size, results);
+}
+
+#endif
+
+template <class Sample>
+struct FlatfieldKernel {
+  static constexpr bool reads_once = true;
+
+  FlatConstants flat;
+  int channels;
 
   void run_on_cpu(const Planes& planes) const {
     // The means repeat within this many samples, which the compiler makes whole vectors of.
     constexpr int period = 3 * 128;
-    const Corrector<Pixel> own = corrector;
-    const int total = planes.in.width * Pixel::channels;
+    const int maximum = flat.maximum;
+    const int total = planes.in.width * channels;
     std::array<std::array<float, period>, 2> means{};
     for (int i = 0; i < 2 * period; ++i) {
-      means[i / period][i % period] =
-          own.means.of[Pixel::channels == 1 ? i / period * 2 + i % 2 : i % 3];
+      means[i / period][i % period] = flat.means.of[channels == 1 ? i / period * 2 + i % 2 : i % 3];
     }
     for (int y = planes.band_top; y < planes.band_end(); ++y) {
-      const auto* entries = static_cast<const Correction<Sample>*>(planes.table) +
-                            std::ptrdiff_t{smaller(y, own.last_row)} * total;
+      const auto* entries = static_cast<const Sample*>(planes.table) +
+                            std::ptrdiff_t{smaller(y, flat.last_row)} * total * 2;
       const RowBytes in{planes.in.row(y)};
       std::uint8_t* __restrict out = planes.out.row(y);
       for (int left = 0; left < total; left += period) {
         for (int x = left; x < smaller(left + period, total); ++x) {
-          const int result = own.corrected(in.get<Sample>(x), entries[x], means[y % 2][x - left]);
+          const Correction<Sample> entry{entries[2 * x], entries[2 * x + 1]};
+          const int result =
+              flat_corrected(in.get<Sample>(x), entry, means[y % 2][x - left], maximum);
           store_sample(out, x, static_cast<Sample>(result));
         }
       }
@@ -75,7 +121,12 @@ struct FlatfieldKernel {
   }
 
 #ifdef __CUDACC__
-  void run_on_gpu(const Job& job) const { launch_gather(job, corrector); }
+  void run_on_gpu(const Job& job) const {
+    const int blocks =
+        divide_up(job.in.width * channels, flatfield_threads * Chunk::samples<Sample>);
+    launch(flatfield_kernel<Sample>, job, dim3(blocks, job.band_rows()), flatfield_threads,
+           static_cast<const Planes&>(job), flat, channels);
+  }
 #endif
 };
 
@@ -93,9 +144,10 @@ Plan plan_flatfield(const Device& device, const ImageSpec& in, const std::option
             const Channels<float, 4> means =
                 tabulate({{in.size.width, rows}, in.format}, dark, flat,
                          static_cast<Entry*>(table->host(Access::write)));
-            Prepared kernel =
-                prepare(FlatfieldKernel<Pixel>{{{}, max_sample(in.format), rows - 1, means}},
-                        {Role::correct, name_of<Corrector<Pixel>>});
+            Prepared kernel = prepare(
+                FlatfieldKernel<typename Pixel::Sample>{{rows - 1, max_sample(in.format), means},
+                                                        Pixel::channels},
+                {Role::correct, name_of<Corrector<Pixel>>});
             kernel.table = std::move(table);
             return kernel;
           })};

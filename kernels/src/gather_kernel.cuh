@@ -34,7 +34,7 @@ struct StoredAligned : Stored<Pixel> {
 };
 
 template <class Sampler>
-constexpr int gather_rows = Sampler::channels == 1 ? 2 : 1;
+constexpr int gather_rows = Sampler::channels == 1 && !Sampler::has_loops ? 2 : 1;
 
 template <class Sampler>
 __global__ void __launch_bounds__(gather_warps* warp_lanes)
@@ -111,7 +111,7 @@ void launch_gather(const Job& job, const Sampler& sampler) {
     }
   }
   // More passes share the work of the columns, but a small image needs every block that it can get.
-  constexpr int gpu_filling_blocks = 2048;
+  constexpr int gpu_filling_blocks = 1024;
   constexpr int rows = gather_warps * gather_rows<Sampler>;
   const int passes =
       std::clamp(across * divide_up(job.band_rows(), rows) / gpu_filling_blocks, 1, 4);

@@ -87,8 +87,8 @@ struct LevelHistogramKernel {
     // Each block adds its bins to the total, so there are only as many blocks as fill a GPU.
     constexpr int gpu_filling_blocks = 512;
     const int ranges = divide_up(levels, histogram_range);
-    const int strips =
-        std::min(divide_up(job.in.height, histogram_rows), gpu_filling_blocks / ranges);
+    const int strips = std::min(divide_up(job.in.height, histogram_rows),
+                                gpu_filling_blocks / (levels > 256 ? 2 : 1) / ranges);
     clear(job, job.out.data, levels * sizeof(unsigned));
     launch(level_histogram_kernel<Sample>, job, dim3(ranges, strips),
            dim3(histogram_columns, histogram_rows), job.in,
@@ -143,6 +143,9 @@ struct OtsuSearch {
     const auto* histogram = reinterpret_cast<const unsigned*>(planes.in.data);
     const int width = levels / (ways * ways);
     const auto each_level = [&](int part, int group, const auto& work) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 8
+#endif
       for (int i = 0; i < width; ++i) {
         const int level = (group * ways + part) * width + i;
         work(level, Class{histogram[level], std::uint64_t{histogram[level]} * level});
@@ -162,7 +165,7 @@ struct OtsuSearch {
       Split best{};
       each_level(part, group, [&](int level, const Class& bin) {
         low.add(bin);
-        best.improve({variance(low, all), level});
+        if (bin.count > 0) best.improve({variance(low, all), level});
       });
       s.best_of_parts[group][part] = best;
     });

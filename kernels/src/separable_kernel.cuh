@@ -17,10 +17,9 @@
 namespace cugrab::detail {
 
 constexpr int slide_results = 8;
-constexpr int separable_threads = 384;
-/// A tile has this many samples in a row, with its margins.
-constexpr int separable_columns = 384;
-constexpr int widest_separable_result = separable_columns - chunk_bytes;
+/// A tile has one of these numbers of samples in a row, with its margins, and a thread for each.
+constexpr int narrow_tile = 256;
+constexpr int wide_tile = 384;
 constexpr int separable_groups = 8;
 
 struct SeparableShape {
@@ -51,12 +50,10 @@ class SeparableTile {
         width_(min(width, total_ - left_)),
         height_(min(rows, planes.band_end() - top_)) {}
 
-  static constexpr int shared_chunks = separable_columns * separable_groups;
-
   __device__ __forceinline__ void filter_down(const Filter& filter) const {
-    constexpr int across = separable_columns / lines;
-    const int column = static_cast<int>(threadIdx.x % across) * lines;
-    const int row = static_cast<int>(threadIdx.x / across) * slide_results;
+    const int2 place = place_among<lines>();
+    const int column = place.x * lines;
+    const int row = place.y * slide_results;
     const int x = left_ - shape_.margin() + column;
     if (x < 0 || x >= min(total_, left_ + width_ + shape_.margin()) || row >= height_) return;
 
@@ -104,12 +101,11 @@ class SeparableTile {
   }
 
   __device__ __forceinline__ void store(const Filter& filter) const {
-    constexpr int across = separable_columns * size / chunk_bytes;
-    const int at = static_cast<int>(threadIdx.x % across) * chunk_bytes;
+    const int2 place = place_among<Chunk::samples<Sample>>();
+    const int at = place.x * chunk_bytes;
     if (at >= width_ * size) return;
 #pragma unroll 1
-    for (int row = static_cast<int>(threadIdx.x / across); row < height_;
-         row += separable_threads / across) {
+    for (int row = place.y; row < height_; row += Chunk::samples<Sample>) {
       Chunk chunk = *reinterpret_cast<const Chunk*>(staged(row / lines, row % lines) + at);
       if (shape_.other.data != nullptr) {
         chunk = filter.merged(
@@ -121,6 +117,14 @@ class SeparableTile {
 
  private:
   static constexpr int size = sizeof(Sample);
+
+  /// Returns the thread's column and row, if each thread takes that many samples of a tile's row.
+  template <int samples>
+  static __device__ __forceinline__ int2 place_among() {
+    const unsigned row = blockDim.x == narrow_tile ? threadIdx.x / (narrow_tile / samples)
+                                                   : threadIdx.x / (wide_tile / samples);
+    return {static_cast<int>(threadIdx.x - row * (blockDim.x / samples)), static_cast<int>(row)};
+  }
 
   /// Gives each sample of a run its own word, or its own half of a word.
   static __device__ __forceinline__ Chunk spread(const Filter& filter,
@@ -163,7 +167,7 @@ class SeparableTile {
   /// Each group's rows start in another bank.
   __device__ __forceinline__ std::uint8_t* staged(int group, int line) const {
     return reinterpret_cast<std::uint8_t*>(shared_ + group * (size == 1 ? 2 : 1)) +
-           (group * lines + line) * widest_separable_result * size;
+           (group * lines + line) * (blockDim.x - chunk_bytes) * size;
   }
 
   __device__ __forceinline__ void stage(const Filter& filter, Chunk* results, int first,
@@ -214,12 +218,10 @@ class SeparableTile {
 };
 
 template <class Sample, class Filter>
-__global__ void __launch_bounds__(separable_threads, 2)
+__global__ void __launch_bounds__(wide_tile, 2)
     separable_kernel(const Planes planes, const SeparableShape shape, const Filter filter,
                      int width) {
-  using Tile = SeparableTile<Sample, Filter>;
-  __shared__ Chunk shared[Tile::shared_chunks];
-  const Tile tile(planes, shape, width, shared);
+  const SeparableTile<Sample, Filter> tile(planes, shape, width, dynamic_shared<Chunk>());
   tile.filter_down(filter);
   __syncthreads();
   tile.filter_across(filter);
@@ -231,12 +233,18 @@ template <class Sample, class Filter>
 void launch_separable(const Job& job, const SeparableShape& shape, const Filter& filter) {
   // A tile's results are whole chunks of whole pixels.
   const int step = chunk_bytes * shape.channels;
-  const int widest = (separable_columns - larger(2 * shape.margin(), chunk_bytes)) / step * step;
+  const auto widest_in = [&](int columns) {
+    return (columns - larger(2 * shape.margin(), chunk_bytes)) / step * step;
+  };
+  // More of the narrow tiles fit on a multiprocessor, which pays unless their margins are wide.
+  const int columns = widest_in(narrow_tile) >= narrow_tile * 7 / 8 ? narrow_tile : wide_tile;
+  const int widest = widest_in(columns);
   const int total = job.in.width * shape.channels;
   const int width = round_up(divide_up(total, divide_up(total, widest)), step);
   const dim3 grid(divide_up(total, width),
                   divide_up(job.band_rows(), SeparableTile<Sample, Filter>::rows));
-  launch(separable_kernel<Sample, Filter>, job, grid, separable_threads,
+  launch(separable_kernel<Sample, Filter>, job, grid,
+         BlockShape{dim3(columns), static_cast<unsigned>(columns * separable_groups * chunk_bytes)},
          static_cast<const Planes&>(job), shape, filter, width);
 }
 

@@ -38,8 +38,9 @@ __global__ void __launch_bounds__(transpose_threads)
   constexpr int turns = blocks * blocks / transpose_threads;
   // A row has one spare word, which spreads a column over the memory's banks.
   __shared__ std::uint32_t tile[side][blocks * pixel_bytes + 1];
-  const int left = static_cast<int>(blockIdx.x) * side;
-  const int top = static_cast<int>(blockIdx.y) * side;
+  // Blocks that run together write side by side, so that they complete one another's cache lines.
+  const int left = static_cast<int>(blockIdx.y) * side;
+  const int top = static_cast<int>(blockIdx.x) * side;
   const int x = static_cast<int>(threadIdx.x % blocks) * 4;
   const int at = (left + x) * pixel_bytes;
   const int end = in.width * pixel_bytes;
@@ -108,7 +109,7 @@ struct TransposeKernel {
   static void run_on_gpu(const Job& job) {
     constexpr int side = transposed_side<pixel_bytes>;
     launch(transpose_kernel<pixel_bytes>, job,
-           dim3(divide_up(job.in.width, side), divide_up(job.in.height, side)), transpose_threads,
+           dim3(divide_up(job.in.height, side), divide_up(job.in.width, side)), transpose_threads,
            job.in, job.out);
   }
 #endif

@@ -65,7 +65,10 @@ from ._recorder import (
 from ._stage_calls import detect as detect, infer as infer, stats as stats
 from ._stages import *  # noqa: F403
 
-# Type checkers cannot read a computed __all__, so they go by the imports above. The stage `map` is
-# left out, because it would hide Python's own.
+# Type checkers cannot read a computed __all__, so they go by the imports above. The stages `bin`,
+# `map` and `open` are left out, because they would hide Python's own functions.
 if not _typing.TYPE_CHECKING:
-    __all__ = ["__version__", *(name for name in dir() if name[0] != "_" and name != "map")]
+    __all__ = [
+        "__version__",
+        *(name for name in dir() if name[0] != "_" and name not in ("bin", "map", "open")),
+    ]

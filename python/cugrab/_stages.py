@@ -17,10 +17,19 @@ __all__ = [
     "crop",
     "flip",
     "rotate",
+    "warp",
+    "remap",
     "resize",
+    "bin",
     "blur",
+    "median",
     "sobel",
     "threshold",
+    "erode",
+    "dilate",
+    "open",
+    "close",
+    "difference",
     "flatfield",
     "defects",
     "balance",
@@ -28,6 +37,7 @@ __all__ = [
     "gamma",
     "undistort",
     "map",
+    "polar",
     "tensor",
 ]
 
@@ -131,6 +141,41 @@ def rotate(
     return cast("Array", result)
 
 
+def warp(
+    image: Image,
+    matrix: Sequence[float] | Sequence[Sequence[float]],
+    *,
+    width: int | None = None,
+    height: int | None = None,
+) -> Array:
+    """Applies an affine or a perspective transform, by bilinear interpolation. Everything outside
+    the input is black.
+
+    matrix: Gives six or nine numbers, row by row, that map the input's pixels to the result's
+        pixels, as in OpenCV's warpAffine and warpPerspective.
+    width: Sets the result's width, if it is not the input's.
+    height: Sets the result's height, if it is not the input's.
+    """
+    result = run_stage("warp", image, matrix=matrix, width=width, height=height)
+    return cast("Array", result)
+
+
+def remap(
+    image: Image,
+    map: Path,
+    *,
+    border: Literal["replicate", "black"] = "replicate",
+) -> Array:
+    """Moves pixels by a table, with bilinear interpolation, as OpenCV's remap does.
+
+    map: Names a .npy file of (height, width, 2) floats, with the x and y in the input of each pixel
+        of the result. A NaN gives black.
+    border: Says what lies outside the input.
+    """
+    result = run_stage("remap", image, map=map, border=border)
+    return cast("Array", result)
+
+
 def resize(
     image: Image,
     width: int,
@@ -155,6 +200,19 @@ def resize(
     return cast("Array", result)
 
 
+def bin(
+    image: Image,
+    size: int,
+) -> Array:
+    """Shrinks an image, by taking the mean of each square block. A Bayer image is binned colour by
+    colour. Rows and columns that do not fill a block are left out.
+
+    size: Sets the block's width, from 1 to 32.
+    """
+    result = run_stage("bin", image, size=size)
+    return cast("Array", result)
+
+
 def blur(
     image: Image,
     size: int,
@@ -162,14 +220,26 @@ def blur(
     kind: Literal["gaussian", "box"] = "gaussian",
     sigma: float = 0,
 ) -> Array:
-    """Smooths an image, with OpenCV's coefficients. A Mono image at size 5 without a sigma is the
-    fastest case.
+    """Smooths an image, with OpenCV's coefficients.
 
     size: Sets the filter's width, which is odd and from 1 to 31.
     kind: Chooses the filter.
     sigma: Sets the Gaussian's standard deviation in pixels. At 0 it follows from the size.
     """
     result = run_stage("blur", image, size=size, kind=kind, sigma=sigma)
+    return cast("Array", result)
+
+
+def median(
+    image: Image,
+    size: Literal[3, 5],
+) -> Array:
+    """Removes salt-and-pepper noise and keeps edges. Each sample becomes the median of the square
+    around it.
+
+    size: Sets the square's width.
+    """
+    result = run_stage("median", image, size=size)
     return cast("Array", result)
 
 
@@ -188,24 +258,107 @@ def sobel(
 
 def threshold(
     image: Image,
-    value: int,
+    value: int | Literal["otsu"] | None = None,
+    *,
+    window: int | None = None,
+    offset: int | None = None,
+    invert: bool = False,
 ) -> Array:
-    """Makes a binary image. Samples above the value become the maximum, and the others become 0.
+    """Makes a binary image. Samples above a level become the maximum, and the others become 0. Give
+    either value or window.
 
-    value: Sets the highest sample that becomes 0.
+    value: Sets the highest sample that becomes 0. The word otsu finds that level for each frame, by
+        Otsu's method.
+    window: Makes the threshold adaptive. The level is the mean of a square of this width, which is
+        odd and from 3 to 181.
+    offset: Lowers an adaptive level by this much.
+    invert: Swaps the two results, to find dark objects.
     """
-    result = run_stage("threshold", image, value=value)
+    result = run_stage("threshold", image, value=value, window=window, offset=offset, invert=invert)
+    return cast("Array", result)
+
+
+def erode(
+    image: Image,
+    size: int,
+    *,
+    shape: Literal["rect", "ellipse"] = "rect",
+) -> Array:
+    """Shrinks bright areas. Each sample becomes the minimum under the structuring element.
+
+    size: Sets the element's width, which is odd and from 1 to 31.
+    shape: Chooses the structuring element.
+    """
+    result = run_stage("erode", image, size=size, shape=shape)
+    return cast("Array", result)
+
+
+def dilate(
+    image: Image,
+    size: int,
+    *,
+    shape: Literal["rect", "ellipse"] = "rect",
+) -> Array:
+    """Grows bright areas. Each sample becomes the maximum under the structuring element.
+
+    size: Sets the element's width, which is odd and from 1 to 31.
+    shape: Chooses the structuring element.
+    """
+    result = run_stage("dilate", image, size=size, shape=shape)
+    return cast("Array", result)
+
+
+def open(
+    image: Image,
+    size: int,
+    *,
+    shape: Literal["rect", "ellipse"] = "rect",
+) -> Array:
+    """Removes bright specks and thin bridges, by eroding and then dilating.
+
+    size: Sets the element's width, which is odd and from 1 to 31.
+    shape: Chooses the structuring element.
+    """
+    result = run_stage("open", image, size=size, shape=shape)
+    return cast("Array", result)
+
+
+def close(
+    image: Image,
+    size: int,
+    *,
+    shape: Literal["rect", "ellipse"] = "rect",
+) -> Array:
+    """Fills small dark holes and gaps, by dilating and then eroding.
+
+    size: Sets the element's width, which is odd and from 1 to 31.
+    shape: Chooses the structuring element.
+    """
+    result = run_stage("close", image, size=size, shape=shape)
+    return cast("Array", result)
+
+
+def difference(
+    image: Image,
+    reference: Path,
+) -> Array:
+    """Gives the absolute difference from a reference image, such as a good part or the empty scene.
+
+    reference: Names an image of the input's size, or of one row.
+    """
+    result = run_stage("difference", image, reference=reference)
     return cast("Array", result)
 
 
 def flatfield(
     image: Image,
     *,
-    dark: Path,
+    dark: Path | None = None,
     flat: Path,
 ) -> Array:
     """Corrects uneven light and sensor response. The result is (v - dark) * mean / (flat - dark).
-    The mean is taken of flat - dark in each colour, so the white balance stays.
+    The mean is taken of flat - dark in each colour, so the white balance stays. An image of one row
+    serves every row, for line-scan cameras.
 
     dark: Names an image that was taken without light.
     flat: Names an image of an evenly lit surface.
@@ -233,14 +386,17 @@ def balance(
     r: float = 1,
     g: float = 1,
     b: float = 1,
+    auto: Literal["grayworld"] | None = None,
 ) -> Array:
     """Sets the white balance, by multiplying each colour by a gain from 0 to 32.
 
     r: Sets the gain for red.
     g: Sets the gain for green.
     b: Sets the gain for blue.
+    auto: Finds gains for each frame, which bring the means of red and blue to green's mean. They
+        multiply r, g and b.
     """
-    result = run_stage("balance", image, r=r, g=g, b=b)
+    result = run_stage("balance", image, r=r, g=g, b=b, auto=auto)
     return cast("Array", result)
 
 
@@ -258,12 +414,13 @@ def matrix(
 
 def gamma(
     image: Image,
-    value: float,
+    value: float | Literal["srgb"],
 ) -> Array:
     """Applies gamma correction. Each sample, as a fraction of the maximum, is raised to the power 1
     / value.
 
-    value: Sets the gamma, from 0.01 to 100. Values above 1 brighten.
+    value: Sets the gamma, from 0.01 to 100. Values above 1 brighten. The word srgb encodes linear
+        light with the sRGB curve.
     """
     result = run_stage("gamma", image, value=value)
     return cast("Array", result)
@@ -290,6 +447,20 @@ def map(
     expr: Gives the expression, which may use the sample v and its position x and y.
     """
     result = run_stage("map", image, expr=expr)
+    return cast("Array", result)
+
+
+def polar(
+    image: Image,
+    output: Literal["dolp", "aolp", "intensity", "angles"],
+) -> Array:
+    """Reads a polarised sensor, and gives one pixel for each 2x2 block of angles.
+
+    output: The degree of linear polarisation, dolp, and its angle in radians, aolp, are floats. The
+        intensity is the block's mean. With angles, the pictures at 0 and 45 degrees lie above those
+        at 90 and 135 degrees in one image.
+    """
+    result = run_stage("polar", image, output=output)
     return cast("Array", result)
 
 

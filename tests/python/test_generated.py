@@ -1,5 +1,6 @@
 """The committed files that are generated are up to date."""
 
+import builtins
 import pathlib
 import runpy
 import types
@@ -38,4 +39,4 @@ def test_the_stub(generate):
 def test_every_operation_is_exported_without_hiding_a_builtin():
     operations = {stage["name"] for stage in cugrab._core.stages() if stage["is_operation"]}
     assert all(callable(getattr(cugrab, name)) for name in operations)
-    assert operations - set(cugrab.__all__) == {"map"}
+    assert operations - set(cugrab.__all__) == operations & set(dir(builtins))

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "pixel/powers.hpp"
 #include "pixel/sampler.hpp"
 
 // This arithmetic corrects pixels by a table, for flatfield, difference and defects.
@@ -14,21 +13,32 @@ struct alignas(2 * sizeof(Sample)) Correction {
   Sample span;  ///< This is flat - dark, or 0 if the flat is no brighter.
 };
 
-template <class Pixel>
-struct Corrector : PlainSampler<Pixel> {
-  using Entry = Channels<Correction<typename Pixel::Sample>, Pixel::channels>;
+template <class Sample>
+CUGRAB_HOST_DEVICE int flat_corrected(int sample, Correction<Sample> entry, float mean,
+                                      int maximum) {
+  const float light = static_cast<float>(sample - entry.dark) * (entry.span > 0 ? mean : 1);
+  const auto span = static_cast<float>(larger(entry.span, 1));
+#ifdef __CUDA_ARCH__
+  // For a whole divisor of 16 bits, adding the remainder's share to a rough quotient gives exactly
+  // the result of a division, without that division's branch.
+  const float rough = __fdividef(1, span);
+  const float quotient = light * rough;
+  return round_sample(fmaf(fmaf(-span, quotient, light), rough, quotient), maximum);
+#else
+  return round_sample(light / span, maximum);
+#endif
+}
 
-  int maximum;
+struct FlatConstants {
   int last_row;  ///< A table of one row serves every row.
+  int maximum;
   /// These are the mean spans of each channel, or else of each place in a 2x2 block.
   Channels<float, 4> means;
+};
 
-  template <class In>
-  [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, int x, int y) const {
-    const auto* row =
-        static_cast<const Entry*>(in.table) + std::ptrdiff_t{smaller(y, last_row)} * in.width;
-    return apply(in.at(x, y), row[x], x, y);
-  }
+template <class Pixel>
+struct Corrector : FlatConstants {
+  using Entry = Channels<Correction<typename Pixel::Sample>, Pixel::channels>;
 
   template <class Samples>
   [[nodiscard]] CUGRAB_HOST_DEVICE Samples apply(Samples samples, const Entry entry, int x,
@@ -38,21 +48,10 @@ struct Corrector : PlainSampler<Pixel> {
     const float of_place = (x & 1) == 0 ? even : odd;
     CUGRAB_UNROLL
     for (int c = 0; c < Pixel::channels; ++c) {
-      samples.of[c] =
-          corrected(samples.of[c], entry.of[c], Pixel::channels == 1 ? of_place : means.of[c]);
+      samples.of[c] = flat_corrected(samples.of[c], entry.of[c],
+                                     Pixel::channels == 1 ? of_place : means.of[c], maximum);
     }
     return samples;
-  }
-
-  [[nodiscard]] CUGRAB_HOST_DEVICE int corrected(int sample,
-                                                 Correction<typename Pixel::Sample> entry,
-                                                 float mean) const {
-    const float light = static_cast<float>(sample - entry.dark) * (entry.span > 0 ? mean : 1);
-    const auto span = static_cast<float>(larger(entry.span, 1));
-    const float rough = reciprocal<2>(span);
-    const float quotient = light * rough;
-    // Adding the remainder's share makes the quotient as accurate as a division's.
-    return round_sample(fmaf(fmaf(-span, quotient, light), rough, quotient), maximum);
   }
 };
 

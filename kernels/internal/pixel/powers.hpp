@@ -39,15 +39,5 @@ CUGRAB_HOST_DEVICE float power_of_two(float x) {
   return same_bits<float>(same_bits<unsigned>(sum) + (same_bits<unsigned>(raised) << 23U));
 }
 
-/// Returns 1 / x by Newton's method, to 5 digits in two steps and to a float's precision in three.
-/// A GPU's own division branches, which would keep a thread's loads from overlapping.
-template <int steps>
-CUGRAB_HOST_DEVICE float reciprocal(float x) {
-  auto estimate = same_bits<float>(0x7EF311C7U - same_bits<unsigned>(x));
-  CUGRAB_UNROLL
-  for (int i = 0; i < steps; ++i) estimate = fmaf(estimate, fmaf(-x, estimate, 1), estimate);
-  return estimate;
-}
-
 // NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace cugrab::detail

@@ -163,6 +163,8 @@ struct SmallArea {
 /// Puts the scaled picture in its place, and fills what is around it.
 template <class Pixel, class Method>
 struct Resizer : Pixel {
+  static constexpr bool has_loops = std::is_same_v<Method, Area<Pixel>>;
+
   using Place = decltype(Method::place(Scale(1, 1, false), 0));
 
   struct Line {

@@ -37,6 +37,8 @@ struct PixelType {
   using Samples = Channels<std::conditional_t<std::is_same_v<Sample, float>, float, int>, count>;
   static constexpr int channels = count;
   static constexpr int bits = 8 * count * sizeof(Sample);
+  /// A sampler sets this if it reads its taps in a loop, so that its pixels' loads cannot overlap.
+  static constexpr bool has_loops = false;
 };
 
 /// The base of a sampler that precomputes nothing for a column or a row.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "pixel/powers.hpp"
 #include "pixel/sampler.hpp"
 
 // These samplers read each pixel at any position of the input, for warp and remap.
@@ -17,10 +16,7 @@ struct FinePosition {
 
   /// Rounds a position that is already in those units. A NaN lies before the image.
   static CUGRAB_HOST_DEVICE FinePosition nearest(float fine, int count) {
-    const float rounded = fine + 0.5F;
-    const auto end = static_cast<float>((count + 1) * unit);
-    const float bounded = rounded > 0 ? rounded : 0;
-    return {static_cast<int>(bounded < end ? bounded : end)};
+    return {round_sample(fine, (count + 1) * unit)};
   }
 };
 
@@ -58,6 +54,15 @@ CUGRAB_HOST_DEVICE auto sample_on_black(const In& in, FinePosition x, FinePositi
   return samples;
 }
 
+/// Returns 1 / x by Newton's method. A GPU's own division branches, which would keep a thread's
+/// loads from overlapping.
+CUGRAB_HOST_DEVICE float reciprocal(float x) {
+  auto estimate = same_bits<float>(0x7EF311C7U - same_bits<unsigned>(x));
+  CUGRAB_UNROLL
+  for (int i = 0; i < 3; ++i) estimate = fmaf(estimate, fmaf(-x, estimate, 1), estimate);
+  return estimate;
+}
+
 template <class Pixel>
 struct Homography : Pixel {
   static constexpr bool reads_corners = true;
@@ -83,10 +88,10 @@ struct Homography : Pixel {
   [[nodiscard]] CUGRAB_HOST_DEVICE auto pixel(const In& in, float x, const Row& y) const {
     const auto sum = [&](int i) { return fmaf(matrix[i][0], x, y.of[i]); };
 #ifdef __CUDA_ARCH__
-    const float scale = has_perspective ? reciprocal<3>(sum(2)) : 1;
+    const float scale = has_perspective ? reciprocal(sum(2)) : 1;
 #else
     // gcc cannot vectorize that choice. Without perspective, this is exactly 1 too.
-    const float scale = reciprocal<3>(sum(2));
+    const float scale = reciprocal(sum(2));
 #endif
     return sample_on_black<Pixel>(in, FinePosition::nearest(sum(0) * scale, in.width),
                                   FinePosition::nearest(sum(1) * scale, in.height));

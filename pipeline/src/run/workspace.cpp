@@ -46,8 +46,9 @@ void Workspace::enqueue(const ImageView& frame, Results& results, Stream& stream
   if (profile_) profile_->collect();
   locate({as_plane(frame), frame.memory()}, results, stream);
   if (recorder_) {
-    record_changes(stream);
+    // The upload starts first, so that it hides the time of updating the graph.
     if (uses_copy_engine(plan_.resolved, plan_.steps.front())) enqueue_step(0, stream, nullptr);
+    record_changes(stream);
     recorder_->run(stream);
   } else {
     const auto join = [&] {
