@@ -107,16 +107,25 @@ __device__ __forceinline__ unsigned first_touching(const RunForest& forest, int 
   return low < end && forest.runs[low].start < run.end + reach ? low : not_listed;
 }
 
-/// Makes the first run that a run touches above its parent. All the rows then replace their parents
-/// by their grandparents at once, which halves the height of the trees with each step.
+/// Makes the first run that a run touches above its parent.
 static __global__ void link_upwards(const RunForest forest, int height, int reach) {
   const int y = row_of_warp();
   if (y == 0 || y >= height) return;
+  for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
+    const unsigned above = first_touching(forest, y - 1, forest.runs[i], reach);
+    if (above != not_listed) forest.nodes[i].parent = above;
+  }
+}
+
+/// Replaces the parents of a row's runs by their grandparents until they are roots. All rows do so
+/// at once and see one another's progress, which halves the height of the trees with each step.
+__device__ __forceinline__ void jump_to_roots(const RunForest& forest, int y) {
   volatile RunNode* nodes = forest.nodes;
   for (unsigned i = forest.first_of(y) + lane(); i < forest.end_of(y); i += warp_lanes) {
-    unsigned ancestor = first_touching(forest, y - 1, forest.runs[i], reach);
-    if (ancestor == not_listed) continue;
-    for (unsigned parent = i; ancestor != parent; ancestor = nodes[parent].parent) {
+    unsigned parent = nodes[i].parent;
+    if (parent == i) continue;
+    for (unsigned ancestor = nodes[parent].parent; ancestor != parent;
+         ancestor = nodes[parent].parent) {
       parent = ancestor;
       nodes[i].parent = parent;
     }
@@ -127,6 +136,7 @@ static __global__ void link_upwards(const RunForest forest, int height, int reac
 /// covers every contact, because contacts between two rows cannot cross.
 static __global__ void join_sideways(const RunForest forest, int height, int reach) {
   const int y = row_of_warp();
+  if (y < height) jump_to_roots(forest, y);
   if (y + 1 >= height) return;
   for (unsigned i = forest.first_of(y) + 1 + lane(); i < forest.end_of(y); i += warp_lanes) {
     const unsigned below = first_touching(forest, y + 1, forest.runs[i], reach);

@@ -35,7 +35,7 @@ struct SumSlide {
       results[i + 1] = each_word(load(i + 1 + 2 * radius), leaving, minus);
       if (i <= 2 * radius) sum = each_word(sum, leaving, plus);
     }
-#pragma unroll 2
+#pragma unroll 4
     for (int j = last; j < 2 * radius; j += 2) {
       sum = each_word(sum, each_word(load(j), load(j + 1), plus), plus);
     }

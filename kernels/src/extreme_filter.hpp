@@ -80,7 +80,7 @@ struct MinimumSlide {
     }
     Chunk shared = {{~0U, ~0U, ~0U, ~0U}};
     if constexpr (sizeof(Sample) == 1) shared = {{0xFF00FF, 0xFF00FF, 0xFF00FF, 0xFF00FF}};
-#pragma unroll 2
+#pragma unroll 4
     for (int j = last; j < length; j += 2) shared = least(shared, least(load(j), load(j + 1)));
 #pragma unroll
     for (int i = 0; i <= last; ++i) {

@@ -87,12 +87,11 @@ class SeparableTile {
     const bool has_work = first < width_ && group * lines < height_;
     Chunk results[slide_results];
     if (has_work) {
-      const int start = shape_.margin() + first - shape_.radius_x * step;
-      const int lowest = shape_.margin() - left_ + channel;
+      const int image_start = shape_.margin() - left_ + channel;
+      const int start = left_ + first - channel - shape_.radius_x * step;
       // A thread's last results may lie beyond the image, and are then never stored.
-      const int highest = lowest + total_ - step;
       const auto load = [&](int j) {
-        return between_passes(clamp(start + j * step, lowest, highest), group);
+        return between_passes(image_start + saturate(start + j * step, total_ - step), group);
       };
       filter.slide(shape_.radius_x, load, results);
     }

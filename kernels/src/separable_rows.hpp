@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "pixel/plane.hpp"
 
@@ -52,6 +53,8 @@ void fold_taps(Sum* __restrict sums, int count, int taps, Sum start, const Tap& 
     const auto a = tap(t);
     const auto b = tap(t + 1);
     for (int x = 0; x < count; ++x) sums[x] = b(a(sums[x], x), x);
+    // This keeps gcc from merging two rounds into one loop, which it then fails to vectorize.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 }
 

@@ -55,6 +55,6 @@ constexpr bool is_same_v<A, A> = true;
 #ifdef __NVCC__
 #pragma nv_diag_suppress 1675
 #endif
-#define CUGRAB_UNROLL _Pragma("GCC unroll 8")
+#define CUGRAB_UNROLL _Pragma("GCC unroll 16")
 #define CUGRAB_KEEP_LOOP
 #endif

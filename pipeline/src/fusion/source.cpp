@@ -108,13 +108,9 @@ class SourceGenerator {
       moves_after |= i > window && moves(value(i).role());
       computes |= i < window && !moves(value(i).role());
     }
-    if (!computes && value(window).image().format == PixelFormat::mono8) {
-      // Such a filter does too little to hide its loads without more warps.
-      source_.patch = {
-          value(window).kernel.fusion.reach == 1 && result().plane_bytes() <= 3 ? 8 : 4, 4};
-      resident_blocks_ = 3;
-    } else if (!computes) {
+    if (!computes) {
       source_.patch = {result().plane_bytes() > 3 ? 4 : 8, 4};
+      // A 3x3 filter of one channel does too little to hide its loads without more warps.
       resident_blocks_ = value(window).kernel.fusion.reach == 1 && result().channels == 1 ? 3 : 2;
     } else if (moves_after) {
       source_.patch = {4, 2};
