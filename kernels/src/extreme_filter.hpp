@@ -126,10 +126,13 @@ struct ExtremeKernel {
         return finds_maximum ? greater(extreme, sample) : lesser(extreme, sample);
       };
     };
-    // A tap may be taken twice, so a window of one repeats its tap.
     const auto down = [&](int y, int first, int count, Sample* values) {
+      if (radius_y == 0) {
+        std::memcpy(values, planes.in.row(y) + first * size, count * sizeof(Sample));
+        return;
+      }
       fold_taps(values, count, 2 * radius_y + 1, start, [&](int t) {
-        return taking(planes.in.nearest_row(y + smaller(t - radius_y, radius_y)) + first * size);
+        return taking(planes.in.nearest_row(y + t - radius_y) + first * size);
       });
     };
     const auto across = [&](const Sample* values, int y, int first, int count) {
@@ -140,18 +143,21 @@ struct ExtremeKernel {
           return taking(from + smaller(t * stride, length - stride) * channels);
         });
       };
+      // A long window is made of windows of five, of which the last two may overlap.
       const int length = 2 * radius_x + 1;
-      if (length <= 9) {
-        fold(results.data(), values, length, length, 1);
-      } else {
+      if (length > 9) {
         fold(of_five.data(), values, 5, 5, 1);
         fold(results.data(), of_five.data(), length, divide_up(length, 5) | 1, 5);
       }
-      if (other.data != nullptr) {
-        const auto merge = taking(other.row(y) + first * size);
-        for (int x = 0; x < count; ++x) results[x] = merge(results[x], x);
+      if (length > 1 && length <= 9) fold(results.data(), values, length, length, 1);
+      const Sample* extremes = length > 1 ? results.data() : values;
+      std::uint8_t* out = planes.out.row(y) + first * size;
+      if (other.data == nullptr) {
+        std::memcpy(out, extremes, count * sizeof(Sample));
+        return;
       }
-      std::memcpy(planes.out.row(y) + first * size, results.data(), count * sizeof(Sample));
+      const auto merge = taking(other.row(y) + first * size);
+      for (int x = 0; x < count; ++x) store_sample(out, x, merge(extremes[x], x));
     };
     filter_strips<Sample>(planes, channels, radius_x, down, across);
   }

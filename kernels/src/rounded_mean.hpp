@@ -8,17 +8,18 @@ namespace cugrab::detail {
 /// is exact while the sum and half the count add up to less than 2^31.
 class RoundedMean {
  public:
-  explicit RoundedMean(unsigned count) : half_(count / 2) {
+  explicit RoundedMean(unsigned count) {
     while (2U << shift_ < count) ++shift_;
     factor_ = static_cast<std::uint32_t>(((std::uint64_t{1} << (32 + shift_)) + count - 1) / count);
+    half_ = std::uint64_t{count / 2} * factor_;
   }
 
   CUGRAB_HOST_DEVICE std::uint32_t operator()(std::uint32_t sum) const {
-    return static_cast<std::uint32_t>(std::uint64_t{sum + half_} * factor_ >> 32U) >> shift_;
+    return static_cast<std::uint32_t>((std::uint64_t{sum} * factor_ + half_) >> 32U) >> shift_;
   }
 
  private:
-  std::uint32_t half_;
+  std::uint64_t half_ = 0;
   std::uint32_t factor_ = 0;
   unsigned shift_ = 0;
 };

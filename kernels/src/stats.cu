@@ -238,7 +238,10 @@ unsigned long long squared_steps(const std::uint8_t* a, const std::uint8_t* b, i
   // A row of 8-bit samples cannot overflow 32 bits.
   std::conditional_t<sizeof(Sample) == 1, unsigned, unsigned long long> sum = 0;
   for (int x = 0; x < count; ++x) {
-    sum += square(load_sample<Sample>(a, x) - load_sample<Sample>(b, x));
+    // A processor multiplies and adds 16-bit steps in one instruction.
+    using Step = std::conditional_t<sizeof(Sample) == 1, std::int16_t, unsigned>;
+    const auto step = static_cast<Step>(load_sample<Sample>(a, x) - load_sample<Sample>(b, x));
+    sum += step * step;
   }
   return sum;
 }
@@ -253,42 +256,60 @@ struct StatsKernel {
   void run_on_cpu(const Planes& planes) const {
     const Plane in = planes.in;
     Totals totals{};
-    Sample minimum = std::numeric_limits<Sample>::max();
-    Sample maximum = 0;
-    // Neighbours are often equal, so they are counted apart and need not wait for one another.
-    unsigned apart[4][bins] = {};
+    Tally<unsigned long long> tally;
+    // Neighbours are often equal, so they are counted apart and need not wait for one another. The
+    // levels of 8-bit samples then follow from these counts.
+    unsigned apart[2][4][bins] = {};
     for (int y = 0; y < in.height; ++y) {
       const RowBytes row{in.row(y)};
-      const auto count = [&, by = shift](int x, int i) {
-        ++apart[i][bin_of<Sample>(row.get<Sample>(x + i), by)];
-      };
-      int x = 0;
-      for (; x + 4 <= in.width; x += 4) {
-        for (int i = 0; i < 4; ++i) count(x, i);
-      }
-      for (; x < in.width; ++x) count(x, 0);
-      unsigned sum = 0;
-      unsigned of_odd_columns = 0;
-      for (x = 0; x < in.width; ++x) {
-        const auto sample = row.get<Sample>(x);
-        sum += sample;
-        of_odd_columns += sample & -(x & 1);
-        minimum = sample < minimum ? sample : minimum;
-        maximum = sample > maximum ? sample : maximum;
-      }
-      totals.sums.sum += sum;
-      totals.places[y % 2][0] += is_mosaic ? sum - of_odd_columns : 0;
-      totals.places[y % 2][1] += is_mosaic ? of_odd_columns : 0;
-      totals.sums.squared_steps +=
+      count_row(row, in.width, apart[y % 2]);
+      if constexpr (sizeof(Sample) == 2) add_levels(row, in.width, tally, totals.places[y % 2]);
+      tally.squared_steps +=
           squared_steps<Sample>(row.data, row_below(in, y), in.width) +
           squared_steps<Sample>(row.data, row.data + 2 * sizeof(Sample), in.width - 2);
     }
-    for (const auto& counts : apart) {
-      for (int bin = 0; bin < bins; ++bin) totals.histogram[bin] += counts[bin];
+    for (int n = 0; n < 2 * 4 * bins; ++n) {
+      const int bin = n / 8;
+      const unsigned count = apart[n / 4 % 2][n % 4][bin];
+      totals.histogram[bin] += count;
+      if (sizeof(Sample) == 2 || count == 0) continue;
+      tally.add_level(bin, count);
+      totals.places[n / 4 % 2][n % 2] += std::uint64_t{count} * bin;
     }
-    totals.sums.maximum = maximum;
-    totals.sums.depth_below_white = white - minimum;
+    totals.sums = tally.sums();
+    if (!is_mosaic) std::memset(totals.places, 0, sizeof totals.places);
     std::memcpy(planes.out.data, &totals, sizeof totals);
+  }
+
+  void count_row(RowBytes row, int width, unsigned (*apart)[bins]) const {
+    const auto count = [&, by = shift](int x, int i) {
+      ++apart[i][bin_of<Sample>(row.get<Sample>(x + i), by)];
+    };
+    int x = 0;
+    for (; x + 4 <= width; x += 4) {
+      for (int i = 0; i < 4; ++i) count(x, i);
+    }
+    for (int i = 0; i < width - x; ++i) count(x, i);
+  }
+
+  static void add_levels(RowBytes row, int width, Tally<unsigned long long>& tally,
+                         unsigned long long* columns) {
+    Sample minimum = std::numeric_limits<Sample>::max();
+    Sample maximum = 0;
+    unsigned sum = 0;
+    unsigned of_odd_columns = 0;
+    for (int x = 0; x < width; ++x) {
+      const auto sample = row.get<Sample>(x);
+      sum += sample;
+      of_odd_columns += sample & -(x & 1);
+      minimum = sample < minimum ? sample : minimum;
+      maximum = sample > maximum ? sample : maximum;
+    }
+    tally.sum += sum;
+    tally.minimum = smaller(tally.minimum, minimum);
+    tally.maximum = larger(tally.maximum, maximum);
+    columns[0] += sum - of_odd_columns;
+    columns[1] += of_odd_columns;
   }
 
 #ifdef __CUDACC__
