@@ -119,7 +119,7 @@ struct BlobReport {
     const double xy = moment(sums.x, sums.y, sums.xy);
     const double yy = moment(sums.y, sums.y, sums.yy);
     // These are the mapping's derivatives at the centroid, apart from a common factor.
-    const Affine& map = trace.to_frame;
+    const PointMapping& map = trace.to_frame;
     const double across[2] = {map.x[0] - centre[0] * map.w[0], map.x[1] - centre[0] * map.w[1]};
     const double down[2] = {map.y[0] - centre[1] * map.w[0], map.y[1] - centre[1] * map.w[1]};
     const auto mapped = [&](const double* a, const double* b) {

@@ -60,7 +60,7 @@ Prepared prepare_gaussian(PixelFormat format, const BlurOptions& options) {
     return prepare(
         GaussianKernel<decltype(sample)>{channels(format), radius, max_sample(format), taps});
   });
-  return with_halo(with_mapping(kernel, Affine{}), radius);
+  return with_halo(with_mapping(kernel, PointMapping{}), radius);
 }
 
 /// Small filters of one channel have a kernel that reads each byte once.

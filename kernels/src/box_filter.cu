@@ -152,7 +152,7 @@ Prepared prepare_box_filter(PixelFormat format, int size,
                                                threshold.has_value(),
                                                threshold.value_or(LocalThreshold{})});
   });
-  return with_halo(with_mapping(kernel, Affine{}), size / 2);
+  return with_halo(with_mapping(kernel, PointMapping{}), size / 2);
 }
 
 }  // namespace cugrab::detail

@@ -89,7 +89,7 @@ Plan plan_gray_world(const ImageSpec& in, const Gains& tint) {
             using Passes = GrayWorldPasses<decltype(sample)>;
             return with_mapping(prepare_passes(Passes{{tint, max_sample(in.format)}}, 3,
                                                sizeof(typename Passes::Workspace)),
-                                Affine{});
+                                PointMapping{});
           })};
 }
 

@@ -20,7 +20,8 @@ Plan plan_crop(const ImageSpec& in, const Rect& part) {
                      " image: rows would end inside a byte. Unpack it first.");
   }
   const CopyKernel kernel{out, row_bytes(part.x, in.format), part.y};
-  const Affine to_input{{1, 0, static_cast<double>(part.x)}, {0, 1, static_cast<double>(part.y)}};
+  const PointMapping to_input{{1, 0, static_cast<double>(part.x)},
+                              {0, 1, static_cast<double>(part.y)}};
   return {out,
           with_halo(with_mapping(prepare(kernel, {Role::crop, nullptr, 0, part}), to_input), 0)};
 }

@@ -25,7 +25,8 @@ Plan plan_demosaic(const ImageSpec& in, DemosaicMethod method) {
   const ImageSpec out{in.size, format_holding(Family::rgb, bit_depth(in.format))};
   if (method == DemosaicMethod::best) {
     const AdaptiveDemosaic tiler{maximum, red == 1 || red == 2 ? 1 : 0, red / 2};
-    return {out, with_halo(with_mapping(prepare_tiles(tiler), Affine{}), AdaptiveDemosaic::halo)};
+    return {out,
+            with_halo(with_mapping(prepare_tiles(tiler), PointMapping{}), AdaptiveDemosaic::halo)};
   }
   return {out, by_sample(in.format, [&](auto sample) {
             using Sample = decltype(sample);

@@ -174,7 +174,7 @@ Plan plan_median(const ImageSpec& in, int size) {
     const Fusion fusion{Role::window, name_of<Window<Sample, MedianOfNine>>, 1};
     return prepare(MedianKernel<Sample, 3>{window, count}, count == 1 ? fusion : Fusion{});
   });
-  return {in, with_halo(with_mapping(kernel, Affine{}), size / 2)};
+  return {in, with_halo(with_mapping(kernel, PointMapping{}), size / 2)};
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ Plan plan_morphology(const ImageSpec& in, const MorphologyOptions& options) {
                                   ? as_window<Sample, true>(options.shape)
                                   : as_window<Sample, false>(options.shape);
             }
-            return with_halo(with_mapping(kernel, Affine{}), steps * passes.element.radius);
+            return with_halo(with_mapping(kernel, PointMapping{}), steps * passes.element.radius);
           })};
 }
 

@@ -50,7 +50,7 @@ Prepared prepare(const Kernel& kernel, const Fusion& fusion = {}) {
   prepared.enqueue = enqueue_kernel<Kernel>;
   prepared.reads_once = Kernel::reads_once;
   prepared.fusion = fusion;
-  if (keeps_places(fusion.role)) prepared.to_input = Affine{};
+  if (keeps_places(fusion.role)) prepared.to_input = PointMapping{};
   if (fusion.role == Role::window) {
     prepared.halo_rows = fusion.reach;
   } else if (keeps_places(fusion.role) && fusion.role != Role::repair) {
@@ -61,7 +61,7 @@ Prepared prepare(const Kernel& kernel, const Fusion& fusion = {}) {
 }
 
 /// States where the result's pixels come from, for a kernel whose role does not imply that.
-inline Prepared with_mapping(Prepared kernel, const Affine& to_input) {
+inline Prepared with_mapping(Prepared kernel, const PointMapping& to_input) {
   kernel.to_input = to_input;
   return kernel;
 }
@@ -73,7 +73,7 @@ inline Prepared with_halo(Prepared kernel, int rows) {
 }
 
 /// Returns the mapping of an operation that stretches all of its input over `part` of its result.
-inline Affine stretched_over(const Rect& part, Size in) {
+inline PointMapping stretched_over(const Rect& part, Size in) {
   const double across = static_cast<double>(in.width) / part.width;
   const double down = static_cast<double>(in.height) / part.height;
   return {{across, 0, -part.x * across}, {0, down, -part.y * down}};

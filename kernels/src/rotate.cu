@@ -61,8 +61,8 @@ ImageSpec rotated_spec(const ImageSpec& in, const Rotation& rotation) {
   return {size, format_holding(Family::bayer, format.depth, pattern)};
 }
 
-Affine rotated_back(Size in, const Rotation& rotation) {
-  Affine to_input{{}, {}};
+PointMapping rotated_back(Size in, const Rotation& rotation) {
+  PointMapping to_input{{}, {}};
   to_input.x[rotation.transposes ? 1 : 0] = rotation.mirrors_x ? -1 : 1;
   to_input.y[rotation.transposes ? 0 : 1] = rotation.mirrors_y ? -1 : 1;
   to_input.x[2] = rotation.mirrors_x ? in.width : 0;

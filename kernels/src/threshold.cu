@@ -52,7 +52,7 @@ Plan plan_threshold(const ImageSpec& in, const OtsuThreshold& options) {
     return prepare_passes(Passes{{levels, above}}, 3,
                           Passes::histogram_offset + levels * sizeof(unsigned));
   });
-  return with_options({in, with_mapping(kernel, Affine{})},
+  return with_options({in, with_mapping(kernel, PointMapping{})},
                       {{{"value", 0, "otsu"}, invert_option(options.invert)}});
 }
 

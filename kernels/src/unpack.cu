@@ -20,7 +20,7 @@ struct RaggedUnpacker : PlainSampler<PixelType<std::uint16_t, 1>> {
 template <int depth, Packing packing>
 Prepared prepare_unpacker(const ImageSpec& in) {
   using Map = Unpacker<depth, packing == Packing::stream>;
-  return dense_pitch(in) == 0 ? with_mapping(prepare_gather(RaggedUnpacker<Map>{}), Affine{})
+  return dense_pitch(in) == 0 ? with_mapping(prepare_gather(RaggedUnpacker<Map>{}), PointMapping{})
                               : prepare_map(Map{});
 }
 

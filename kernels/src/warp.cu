@@ -11,7 +11,7 @@ namespace detail {
 namespace {
 
 /// Returns the mapping from the result's pixels to the input's pixels.
-Affine inverted(const std::array<double, 9>& matrix) {
+PointMapping inverted(const std::array<double, 9>& matrix) {
   constexpr double largest = 1e9;
   for (const double value : matrix) require_range("warp", "factors", value, -largest, largest);
   const auto at = [&](int row, int column) { return matrix[row % 3 * 3 + column % 3]; };
@@ -22,7 +22,7 @@ Affine inverted(const std::array<double, 9>& matrix) {
     }
     return row;
   };
-  Affine inverse{adjugate_row(0), adjugate_row(1), adjugate_row(2)};
+  PointMapping inverse{adjugate_row(0), adjugate_row(1), adjugate_row(2)};
   double determinant = 0;
   double terms = 0;
   for (int j = 0; j < 3; ++j) {
@@ -42,17 +42,17 @@ Affine inverted(const std::array<double, 9>& matrix) {
   return inverse;
 }
 
-Affine shift_by(double distance) { return {{1, 0, distance}, {0, 1, distance}}; }
+PointMapping shift_by(double distance) { return {{1, 0, distance}, {0, 1, distance}}; }
 
 Plan plan_warp(const ImageSpec& in, const WarpOptions& options) {
   require_format("warp", in, {Family::mono, Family::rgb});
   const Size size = options.size.value_or(in.size);
   require_valid_size("the result of warp", size.width, size.height);
-  const Affine inverse = inverted(options.matrix);
+  const PointMapping inverse = inverted(options.matrix);
   constexpr double unit = FinePosition::unit;
-  const Affine fine = Affine{{unit, 0, unit}, {0, unit, unit}}.after(inverse);
+  const PointMapping fine = PointMapping{{unit, 0, unit}, {0, unit, unit}}.after(inverse);
   const Prepared kernel = by_pixel(in.format, [&](auto pixel) {
-    Homography<decltype(pixel)> sampler{{}, {}, fine.w != Affine{}.w};
+    Homography<decltype(pixel)> sampler{{}, {}, fine.w != PointMapping{}.w};
     for (std::size_t j = 0; j < 3; ++j) {
       sampler.matrix[0][j] = static_cast<float>(fine.x[j]);
       sampler.matrix[1][j] = static_cast<float>(fine.y[j]);

@@ -12,7 +12,7 @@
 namespace cugrab::detail {
 namespace {
 
-Box mapped(const Box& box, const Affine& to_input) {
+Box mapped(const Box& box, const PointMapping& to_input) {
   // A mapping that turns the image moves each corner differently, so all four corners count.
   const auto extent = [&](std::size_t axis) {
     const auto along = [&](float x, float y) { return static_cast<float>(to_input(x, y)[axis]); };
@@ -25,7 +25,7 @@ Box mapped(const Box& box, const Affine& to_input) {
 }
 
 /// Returns the mapping that is assumed for a stage that states no mapping.
-Affine plain_stretch(Size in, Size out) {
+PointMapping plain_stretch(Size in, Size out) {
   return {{static_cast<double>(in.width) / out.width, 0, 0},
           {0, static_cast<double>(in.height) / out.height, 0}};
 }
@@ -58,7 +58,7 @@ std::vector<Box> transformed(const std::vector<Box>& boxes, const BoxTransform& 
 }
 
 /// Returns the affine mapping that moves three corners of the result as the user's function does.
-Affine probed(const std::function<Box(const Box&)>& box_on_input, Size size) {
+PointMapping probed(const std::function<Box(const Box&)>& box_on_input, Size size) {
   const auto moved = [&](int x, int y) {
     const auto at_x = static_cast<float>(x);
     const auto at_y = static_cast<float>(y);
@@ -74,8 +74,8 @@ Affine probed(const std::function<Box(const Box&)>& box_on_input, Size size) {
 }
 
 /// Returns a stage's mapping. If the stage states none, this adds a warning about `subject`.
-Affine mapping_of(const ResolvedGraph& resolved, std::size_t index, std::string_view subject,
-                  std::vector<std::string>& warnings) {
+PointMapping mapping_of(const ResolvedGraph& resolved, std::size_t index, std::string_view subject,
+                        std::vector<std::string>& warnings) {
   const Value& value = resolved.values[index];
   if (value.kernel.to_input) return *value.kernel.to_input;
   if (value.user && value.user->box_on_input) {
@@ -102,7 +102,7 @@ BoxTransform box_transform(const ResolvedGraph& resolved, std::size_t from, std:
       transform.steps.push_back(value.user->box_on_input);
       continue;
     }
-    const Affine to_input = mapping_of(resolved, index, "detect's boxes", transform.warnings);
+    const PointMapping to_input = mapping_of(resolved, index, "detect's boxes", transform.warnings);
     transform.steps.emplace_back([to_input](const Box& box) { return mapped(box, to_input); });
   }
   return transform;

@@ -175,10 +175,10 @@ class GraphResolver {
 
   void check_sensor_blocks(std::size_t in, const char* stage) {
     std::vector<std::string> unknown;
-    const Affine moved = trace_to_frame(resolved_, in, stage, unknown).to_frame;
+    const PointMapping moved = trace_to_frame(resolved_, in, stage, unknown).to_frame;
     const auto even_part = [](double shift) { return 2 * std::round(shift / 2); };
     if (unknown.empty() &&
-        moved == Affine{{1, 0, even_part(moved.x[2])}, {0, 1, even_part(moved.y[2])}})
+        moved == PointMapping{{1, 0, even_part(moved.x[2])}, {0, 1, even_part(moved.y[2])}})
       return;
     resolved_.warnings.push_back(fmt::format(
         "{0} reads the sensor's 2x2 blocks, but the stages before it may have moved them. Put {0} "

@@ -58,7 +58,7 @@ using NamedOptions = std::array<NamedOption, 4>;
 
 /// Maps a point of an operation's result to the same point of its input. Coordinates run from the
 /// image's top left corner, as a `Box`'s do. The default is the identity.
-struct Affine {
+struct PointMapping {
   std::array<double, 3> x{1, 0, 0};  ///< The input's x is x[0] * x + x[1] * y + x[2].
   std::array<double, 3> y{0, 1, 0};  ///< The input's y is y[0] * x + y[1] * y + y[2].
   std::array<double, 3> w{0, 0, 1};  ///< In a perspective, both are divided by this third sum.
@@ -70,7 +70,7 @@ struct Affine {
   }
 
   /// Returns the mapping that applies `first`, and then this mapping.
-  [[nodiscard]] Affine after(const Affine& first) const {
+  [[nodiscard]] PointMapping after(const PointMapping& first) const {
     const auto times = [&](const std::array<double, 3>& row) {
       std::array<double, 3> product{};
       for (std::size_t i = 0; i < 3; ++i) {
@@ -84,10 +84,10 @@ struct Affine {
   /// Returns whether the operation mirrors or turns the image.
   [[nodiscard]] bool reorients() const { return x[0] <= 0 || y[1] <= 0 || x[1] != 0 || y[0] != 0; }
 
-  friend bool operator==(const Affine& a, const Affine& b) {
+  friend bool operator==(const PointMapping& a, const PointMapping& b) {
     return a.x == b.x && a.y == b.y && a.w == b.w;
   }
-  friend bool operator!=(const Affine& a, const Affine& b) { return !(a == b); }
+  friend bool operator!=(const PointMapping& a, const PointMapping& b) { return !(a == b); }
 };
 
 /// Marks an operation that is right only for images with the geometry of its lens calibration.
@@ -99,7 +99,7 @@ struct LensUse {
 
 /// Says where the points of a stage's input lie in the camera's frame.
 struct FrameTrace {
-  Affine to_frame;
+  PointMapping to_frame;
   Size frame;
 };
 
@@ -116,7 +116,7 @@ struct Prepared {
   /// option by text then keeps the other options, also in a stage that was made in C++.
   NamedOptions options{};
   /// A pipeline maps detected boxes back through this. If it is empty, the pipeline warns.
-  std::optional<Affine> to_input{};
+  std::optional<PointMapping> to_input{};
   std::optional<LensUse> lens{};
   /// The result's rows down to any row need the input's rows down to where `to_input` maps that
   /// row, and this many more. If this is empty, the kernel needs the whole input.
