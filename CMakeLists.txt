@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(cugrab VERSION 0.2.0 LANGUAGES CXX
+project(cugrab VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Camera-to-GPU zero-copy acquisition")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" cugrab_is_top_level)
