@@ -69,9 +69,15 @@ TEST(Planning, ARawFrameBecomesATensorInOneKernelThatSkipsRows) {
 }
 
 TEST(Planning, DoesNotFuseWhatWouldBeComputedTooOften) {
-  EXPECT_EQ(steps_of(F::mono8, "blur size=5 | gamma value=2 | sobel"), "blur gamma+sobel");
+  EXPECT_EQ(steps_of(F::mono12, "blur size=5 | gamma value=2 | sobel"), "blur gamma+sobel");
   EXPECT_EQ(steps_of(F::bayer_rg8, "resize width=4000 height=2900"), "demosaic resize");
   EXPECT_EQ(steps_of(F::bayer_rg8, "a: gamma value=2; b: gray"), "demosaic gamma gray");
+}
+
+TEST(Planning, AFilterOfALargeMono8ImageStartsItsOwnKernel) {
+  EXPECT_EQ(steps_of(F::mono8, "blur size=5 | gamma value=2 | sobel"), "blur+gamma sobel");
+  EXPECT_EQ(steps_of(F::bayer_rg8, "gray | median size=3 | threshold value=9"),
+            "demosaic+gray median+threshold");
 }
 
 TEST(Planning, ALongChainTakesTurnsInTwoImages) {

@@ -71,7 +71,8 @@ void expect_right(const RandomPipeline& random, const Device& device,
   SCOPED_TRACE(pipeline.explain());
   // A random graph may well flip an image before it undistorts it.
   for (const std::string& warning : pipeline.warnings()) {
-    EXPECT_EQ(warning.rfind("undistort follows", 0), 0U) << warning;
+    EXPECT_TRUE(warning.rfind("undistort follows", 0) == 0 || warning.rfind("polar reads", 0) == 0)
+        << warning;
   }
   const auto check = [&](const Results& results) {
     for (const OutputInfo& output : pipeline.outputs()) {
