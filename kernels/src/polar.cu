@@ -114,6 +114,12 @@ struct PolarKernel {
 };
 
 Plan plan_polar(const ImageSpec& in, PolarOutput output) {
+  // The usual advice, to demosaic or convert first, would mix the angles.
+  const Family family = traits(in.format).family;
+  if (family != Family::mono && family != Family::unknown && family != Family::real) {
+    throw InputError("polar takes a polarised sensor's raw samples as Mono, not " +
+                     to_string(in.format) + ". Choose the camera's polarised pixel format.");
+  }
   require_format("polar", in, {Family::mono});
   if (in.size.width < 2 || in.size.height < 2) {
     throw InputError("polar needs 2x2 pixels to see every angle, not " + to_string(in.size) + ".");

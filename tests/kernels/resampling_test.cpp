@@ -157,6 +157,12 @@ TEST(PolarStage, WarnsIfTheBlocksHaveMoved) {
   }
 }
 
+TEST(PolarStage, RefusesColoursWithoutAdvisingAConversion) {
+  const ImageSpec mosaic{{8, 8}, PixelFormat::bayer_rg8};
+  EXPECT_TRUE(refuses([&] { return Polar(Device::open("cpu"), mosaic, PolarOutput::dolp); },
+                      {"BayerRG8", "polarised pixel format"}));
+}
+
 TEST(WarpStage, RefusesAMatrixWithoutAnInverse) {
   EXPECT_TRUE(refuses([] { return Graph("warp matrix=1,2,0,2,4,5"); }, {"no inverse"}));
   EXPECT_TRUE(refuses([] { return Graph("warp matrix=1,0,0,1"); }, {"6", "9"}));
