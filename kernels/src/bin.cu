@@ -44,6 +44,43 @@ using ColumnSum = std::conditional_t<sizeof(Sample) == 1, std::uint16_t, std::ui
 
 constexpr int bin_threads = 256;
 
+/// Adds up the rows that make the result's row `y`, for the chunk that starts at byte `at`.
+template <class Sample>
+__device__ __forceinline__ Words<2 * chunk_words> column_sums(const Plane& in,
+                                                              const Binning& binning, int y,
+                                                              int at) {
+  constexpr int bytes = sizeof(Sample);
+  const int end = in.width * binning.channels * bytes;
+  const std::uint8_t* row = in.row(binning.first_row(y));
+  Words<2 * chunk_words> sums{};
+  const auto add = [&](const Chunk& chunk) {
+#pragma unroll
+    for (int w = 0; w < 2 * chunk_words; ++w) {
+      constexpr unsigned halves[2][2] = {{0x4140, 0x4342}, {0x4410, 0x4432}};
+      sums.word[w] += __byte_perm(chunk.word[w / 2], 0, halves[bytes - 1][w % 2]);
+    }
+  };
+  const std::ptrdiff_t step = in.pitch * binning.down;
+  if (at + chunk_bytes > end || !is_chunk_aligned(in)) {
+#pragma unroll 1
+    for (int j = 0; j < binning.size; ++j) add(load_ragged(row + j * step, at, end));
+    return sums;
+  }
+#pragma unroll 1
+  for (int first = 0; first < binning.size; first += 4) {
+    Chunk chunks[4] = {};
+#pragma unroll
+    for (int j = 0; j < 4; ++j) {
+      if (first + j < binning.size) chunks[j] = load_aligned(row + (first + j) * step + at);
+    }
+#pragma unroll
+    for (int j = 0; j < 4; ++j) {
+      if (first + j < binning.size) add(chunks[j]);
+    }
+  }
+  return sums;
+}
+
 /// A block makes a stretch of one row. Its threads first add up a chunk's columns each.
 template <class Sample>
 __global__ void __launch_bounds__(bin_threads)
@@ -57,36 +94,8 @@ __global__ void __launch_bounds__(bin_threads)
   const int own = static_cast<int>(threadIdx.x) * chunk_bytes;
 
   if (own < count * binning.size * bytes) {
-    const int at = left * binning.size * bytes + own;
-    const int end = planes.in.width * binning.channels * bytes;
-    const std::uint8_t* row = planes.in.row(binning.first_row(y));
-    Words<2 * chunk_words> sums{};
-    const auto add = [&](const Chunk& chunk) {
-#pragma unroll
-      for (int w = 0; w < 2 * chunk_words; ++w) {
-        constexpr unsigned halves[2][2] = {{0x4140, 0x4342}, {0x4410, 0x4432}};
-        sums.word[w] += __byte_perm(chunk.word[w / 2], 0, halves[bytes - 1][w % 2]);
-      }
-    };
-    const std::ptrdiff_t step = planes.in.pitch * binning.down;
-    if (at + chunk_bytes <= end && is_chunk_aligned(planes.in)) {
-#pragma unroll 1
-      for (int first = 0; first < binning.size; first += 4) {
-        Chunk chunks[4] = {};
-#pragma unroll
-        for (int j = 0; j < 4; ++j) {
-          if (first + j < binning.size) chunks[j] = load_aligned(row + (first + j) * step + at);
-        }
-#pragma unroll
-        for (int j = 0; j < 4; ++j) {
-          if (first + j < binning.size) add(chunks[j]);
-        }
-      }
-    } else {
-#pragma unroll 1
-      for (int j = 0; j < binning.size; ++j) add(load_ragged(row + j * step, at, end));
-    }
-    columns[threadIdx.x] = sums;
+    columns[threadIdx.x] =
+        column_sums<Sample>(planes.in, binning, y, left * binning.size * bytes + own);
   }
   __syncthreads();
 
@@ -128,7 +137,7 @@ struct BinKernel {
     const Binning own = binning;
     const int total = planes.out.width * own.channels;
     const int stretch = own.results_from(room);
-    alignas(64) ColumnSum<Sample> columns[room];
+    alignas(64) ColumnSum<Sample> columns[room] = {};
     for (int y = planes.band_top; y < planes.band_end(); ++y) {
       for (int left = 0; left < total; left += stretch) {
         const int count = smaller(stretch, total - left);

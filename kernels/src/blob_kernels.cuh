@@ -245,7 +245,7 @@ static __global__ void number_blobs(const RunForest forest, int height, int limi
   for (unsigned first = forest.first_of(y); first < forest.end_of(y); first += warp_lanes) {
     const unsigned i = first + lane();
     const bool is_blob = i < forest.end_of(y) && forest.nodes[i].tally != not_listed;
-    const unsigned blobs = __ballot_sync(~0U, is_blob);
+    const unsigned blobs = __ballot_sync(~0U, is_blob ? 1 : 0);
     const int place = earlier + __popc(blobs & ((1U << lane()) - 1));
     earlier += __popc(blobs);
     if (is_blob) forest.nodes[i].tally = place < limit ? place : not_listed;

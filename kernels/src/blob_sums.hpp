@@ -110,7 +110,8 @@ struct BlobReport {
                                                const std::array<double, 2>& centre) const {
     // The moments are first taken about a nearby pixel, in exact integers. Otherwise rounding would
     // give a symmetric shape an angle.
-    const auto moment = [n = sums.area](BlobSums::Sum a, BlobSums::Sum b, BlobSums::Sum ab) {
+    const auto moment = [n = sums.area > 0 ? sums.area : 1](BlobSums::Sum a, BlobSums::Sum b,
+                                                            BlobSums::Sum ab) {
       const auto near = static_cast<long long>(ab - a / n * b - b / n * (a % n));
       return static_cast<double>(near) -
              static_cast<double>(a % n * (b % n)) / static_cast<double>(n);

@@ -20,26 +20,20 @@ namespace {
 
 constexpr int median_threads = 256;
 constexpr int median_half_rows = 8;
+constexpr int median_margin = 8;
+/// A row of a tile, with its margins, has this many runs of four samples.
+constexpr int median_runs = (median_threads + 2 * median_margin) / 4;
 
-/// A thread filters one column of a tile. It works on the tile's upper and lower half at once, with
-/// a sample of each in a `SamplePair`.
-template <class Sample, int size>
-__global__ void __launch_bounds__(median_threads) median_kernel(const Planes planes, int channels) {
-  constexpr int radius = size / 2;
-  constexpr int margin = 8;
-  constexpr int rows = median_half_rows + 2 * radius;
-  constexpr int runs = (median_threads + 2 * margin) / 4;
-  __shared__ Chunk pairs[rows][runs];
-  __shared__ Chunk results[2 * median_half_rows][median_threads / Chunk::samples<Sample>];
-  const int total = planes.in.width * channels;
-  const int left = static_cast<int>(blockIdx.x) * median_threads;
-  const int top = planes.band_top + static_cast<int>(blockIdx.y) * 2 * median_half_rows;
+/// Pairs each sample of the rows from `top` on with the sample half a tile below it.
+template <class Sample, int rows>
+__device__ __forceinline__ void load_pairs(const Plane& in, int total, int left, int top,
+                                           Chunk (*pairs)[median_runs]) {
+  constexpr int runs = median_runs;
   const auto thread = static_cast<int>(threadIdx.x);
-
-  const int load_x = left - margin + thread % runs * 4;
+  const int load_x = left + thread % runs * 4;
   const auto load = [&](bool is_whole, int j) {
     const auto half = [&](int y) {
-      return load_samples<Sample, 4>(planes.in.nearest_row(y - radius), load_x, total, is_whole);
+      return load_samples<Sample, 4>(in.nearest_row(y), load_x, total, is_whole);
     };
     const auto upper = half(top + j);
     const auto lower = half(top + j + median_half_rows);
@@ -53,7 +47,7 @@ __global__ void __launch_bounds__(median_threads) median_kernel(const Planes pla
   };
   constexpr int loaders = median_threads / runs;
   if (load_x >= 0 && load_x < total && thread / runs < loaders) {
-    if (is_whole_run<Sample, 4>(planes.in, load_x, total)) {
+    if (is_whole_run<Sample, 4>(in, load_x, total)) {
 #pragma unroll
       for (int j = 0; j < rows; j += loaders) {
         if (j + loaders <= rows || j + thread / runs < rows) load(true, j + thread / runs);
@@ -63,6 +57,23 @@ __global__ void __launch_bounds__(median_threads) median_kernel(const Planes pla
       for (int j = thread / runs; j < rows; j += loaders) load(false, j);
     }
   }
+}
+
+/// A thread filters one column of a tile. It works on the tile's upper and lower half at once, with
+/// a sample of each in a `SamplePair`.
+template <class Sample, int size>
+__global__ void __launch_bounds__(median_threads) median_kernel(const Planes planes, int channels) {
+  constexpr int radius = size / 2;
+  constexpr int margin = median_margin;
+  constexpr int rows = median_half_rows + 2 * radius;
+  __shared__ Chunk pairs[rows][median_runs];
+  __shared__ __align__(chunk_bytes) Sample results[2 * median_half_rows][median_threads];
+  const int total = planes.in.width * channels;
+  const int left = static_cast<int>(blockIdx.x) * median_threads;
+  const int top = planes.band_top + static_cast<int>(blockIdx.y) * 2 * median_half_rows;
+  const auto thread = static_cast<int>(threadIdx.x);
+
+  load_pairs<Sample, rows>(planes.in, total, left - margin, top - radius, pairs);
   __syncthreads();
 
   if (left + thread < total) {
@@ -81,9 +92,8 @@ __global__ void __launch_bounds__(median_threads) median_kernel(const Planes pla
       window[j] = sorted<size>([&](int i) { return Pair{row[columns[i]]}; });
     }
     const auto put = [&](int j, Pair pair) {
-      reinterpret_cast<Sample*>(results[j])[thread] = static_cast<Sample>(pair.bits);
-      reinterpret_cast<Sample*>(results[j + median_half_rows])[thread] =
-          static_cast<Sample>(pair.bits >> 16);
+      results[j][thread] = static_cast<Sample>(pair.bits);
+      results[j + median_half_rows][thread] = static_cast<Sample>(pair.bits >> 16);
     };
 #pragma unroll
     for (int j = 0; j < median_half_rows; j += 2) {
@@ -96,11 +106,12 @@ __global__ void __launch_bounds__(median_threads) median_kernel(const Planes pla
 
   constexpr int chunks = median_threads / Chunk::samples<Sample>;
   constexpr int bytes = sizeof(Sample);
-  const int height = min(2 * median_half_rows, planes.band_end() - top);
+  const int height = smaller(2 * median_half_rows, planes.band_end() - top);
 #pragma unroll 1
   for (int j = thread / chunks; j < height; j += median_threads / chunks) {
-    store_chunk_at(planes.out.row(top + j), left * bytes + thread % chunks * chunk_bytes,
-                   total * bytes, results[j][thread % chunks]);
+    const int x = thread % chunks * Chunk::samples<Sample>;
+    store_chunk_at(planes.out.row(top + j), (left + x) * bytes, total * bytes,
+                   *reinterpret_cast<const Chunk*>(&results[j][x]));
   }
 }
 

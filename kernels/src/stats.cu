@@ -168,6 +168,20 @@ __device__ __forceinline__ void add_chunk(const std::uint8_t* row, const std::ui
   }
 }
 
+/// Adds the samples from `x` on, which do not fill a chunk.
+template <class Sample>
+__device__ __forceinline__ void add_row_end(const Plane& in, int x, int y, int shift,
+                                            ThreadTally<Sample>& tally, BlockTotals& own,
+                                            unsigned* columns) {
+  for (int at = x; at < in.width; ++at) {
+    const int sample = tally.template add_steps<Sample>(in, at, y);
+    atomicAdd(&own.histogram[bin_of<Sample>(sample, shift)], 1U);
+    if constexpr (sizeof(Sample) == 2) tally.add_level(sample, 1);
+    columns[0] += at % 2 == 0 ? sample : 0;
+    columns[1] += at % 2 == 0 ? 0 : sample;
+  }
+}
+
 /// A block takes `strip_rows` rows, and each thread takes one chunk of every second row.
 template <class Sample, bool is_mosaic>
 __global__ void __launch_bounds__(stats_threads* stats_rows)
@@ -193,13 +207,7 @@ __global__ void __launch_bounds__(stats_threads* stats_rows)
                                    columns);
       continue;
     }
-    for (int at = x; at < in.width; ++at) {
-      const int sample = tally.template add_steps<Sample>(in, at, y);
-      atomicAdd(&own.histogram[bin_of<Sample>(sample, shift)], 1U);
-      if constexpr (sizeof(Sample) == 2) tally.add_level(sample, 1);
-      columns[0] += at % 2 == 0 ? sample : 0;
-      columns[1] += at % 2 == 0 ? 0 : sample;
-    }
+    add_row_end<Sample>(in, x, y, shift, tally, own, columns);
   }
   if constexpr (is_mosaic) {
     const unsigned sum = columns_of_warp(columns);
@@ -365,14 +373,18 @@ std::optional<std::array<double, 3>> colour_means(const StoredStats& stored, con
   std::array<double, 3> counts{};
   for (int place = 0; place < 4 && format.family == Family::bayer; ++place) {
     const std::size_t colour = std::string_view("RGB").find(format.order[place]);
-    const int pixels = (in.size.width + 1 - place % 2) / 2 * ((in.size.height + 1 - place / 2) / 2);
-    sums[colour] += static_cast<double>(stored.totals.places[place / 2][place % 2]);
+    const int x = place % 2;
+    const int y = place / 2;
+    const int pixels = divide_up(in.size.width - x, 2) * divide_up(in.size.height - y, 2);
+    sums[colour] += static_cast<double>(stored.totals.places[y][x]);
     counts[colour] += pixels;
   }
   for (std::size_t colour = 0; colour < 3; ++colour) {
-    sums[colour] = format.family == Family::bayer ? sums[colour] / std::max(counts[colour], 1.0)
-                                                  : static_cast<double>(stored.colours.of[colour]) /
-                                                        (in.size.width * in.size.height);
+    if (format.family == Family::rgb) {
+      sums[colour] = static_cast<double>(stored.colours.of[colour]);
+      counts[colour] = static_cast<double>(in.size.width) * in.size.height;
+    }
+    sums[colour] /= std::max(counts[colour], 1.0);
   }
   return sums;
 }

@@ -17,6 +17,8 @@ Above threshold_at(int value, const ImageSpec& in, bool inverts) {
   return {value, inverts ? 0 : maximum, inverts ? maximum : 0};
 }
 
+void require_window(int size) { require_odd_size("threshold", "window", size, 3, max_box_size); }
+
 NamedOption invert_option(bool inverts) { return {"invert", 0, inverts ? "yes" : "no"}; }
 
 Plan plan_threshold(const ImageSpec& in, const FixedThreshold& options) {
@@ -59,7 +61,7 @@ Plan plan_threshold(const ImageSpec& in, const OtsuThreshold& options) {
 Plan plan_threshold(const ImageSpec& in, const AdaptiveThreshold& options) {
   const Above above = threshold_at(0, in, options.invert);
   const int maximum = max_sample(in.format);
-  require_odd_size("threshold", "window", options.window, 3, max_box_size);
+  require_window(options.window);
   require_range("threshold", "an offset", options.offset, -maximum, maximum);
   const LocalThreshold threshold{options.offset, above.above, above.otherwise};
   return with_options({in, prepare_box_filter(in.format, options.window, threshold)},
@@ -77,7 +79,7 @@ BoundStage bind_threshold(const OptionValues& values) {
   }
   if (values.has("window")) {
     const int window = values.integer("window");
-    require_odd_size("threshold", "window", window, 3, max_box_size);
+    require_window(window);
     return bind_operation<Threshold>(
         AdaptiveThreshold{window, values.has("offset") ? values.integer("offset") : 0, inverts});
   }

@@ -1,5 +1,7 @@
 // The filters that look at a window, and the thresholds, against OpenCV.
 
+#include <fmt/format.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "on_device.hpp"
@@ -174,7 +176,7 @@ TEST_P(ChangedFilters, GiveWhatANewPipelineGives) {
                                                {"open", "size=3", "size=11"},
                                                {"threshold", "window=5", "window=41 invert=yes"}}) {
     const auto text = [name = stage](const std::string& options) {
-      return "rotate angle=90 | " + name + " " + options;
+      return fmt::format("rotate angle=90 | {} {}", name, options);
     };
     Pipeline changed(device(), frame.spec(), text(before));
     Pipeline fresh(device(), frame.spec(), text(after));
