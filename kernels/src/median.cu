@@ -110,8 +110,9 @@ __global__ void __launch_bounds__(median_threads) median_kernel(const Planes pla
 #pragma unroll 1
   for (int j = thread / chunks; j < height; j += median_threads / chunks) {
     const int x = thread % chunks * Chunk::samples<Sample>;
-    store_chunk_at(planes.out.row(top + j), (left + x) * bytes, total * bytes,
-                   *reinterpret_cast<const Chunk*>(&results[j][x]));
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): The analyzer knows no thread's range.
+    const Chunk chunk = *reinterpret_cast<const Chunk*>(&results[j][x]);
+    store_chunk_at(planes.out.row(top + j), (left + x) * bytes, total * bytes, chunk);
   }
 }
 
