@@ -25,7 +25,9 @@ __global__ void __launch_bounds__(histogram_columns* histogram_rows)
     level_histogram_kernel(const Plane in, unsigned* total, int levels) {
   constexpr int samples = Chunk::samples<Sample>;
   constexpr int size = sizeof(Sample);
-  __shared__ unsigned own[size == 1 ? 256 : histogram_range];
+  // Levels outside the block's range go to spare bins, which is faster than a branch around them.
+  __shared__ unsigned own[size == 1 ? 256 : histogram_range + warp_lanes];
+  const unsigned spare = histogram_range + lane();
   const int bins = min(levels, histogram_range);
   const int lowest = static_cast<int>(blockIdx.x) * bins;
   const auto each_bin = [&](const auto& work) {
@@ -34,7 +36,7 @@ __global__ void __launch_bounds__(histogram_columns* histogram_rows)
   };
   const auto count = [&](int sample) {
     const unsigned bin = size == 1 ? sample : min(sample, levels - 1) - lowest;
-    if (size == 1 || bin < histogram_range) atomicAdd(&own[bin], 1U);
+    atomicAdd(&own[size == 1 ? bin : min(bin, spare)], 1U);
   };
   each_bin([&](int bin) { own[bin] = 0; });
   __syncthreads();
@@ -116,6 +118,10 @@ struct OtsuSearch {
     }
   };
 
+  struct alignas(16) FourBins {
+    unsigned of[4];
+  };
+
   struct Split {
     double variance;
     int level;
@@ -143,12 +149,16 @@ struct OtsuSearch {
     const auto* histogram = reinterpret_cast<const unsigned*>(planes.in.data);
     const int width = levels / (ways * ways);
     const auto each_level = [&](int part, int group, const auto& work) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 8
-#endif
-      for (int i = 0; i < width; ++i) {
-        const int level = (group * ways + part) * width + i;
-        work(level, Class{histogram[level], std::uint64_t{histogram[level]} * level});
+      const auto visit = [&](int level, unsigned count) {
+        work(level, Class{count, std::uint64_t{count} * level});
+      };
+      const int first = (group * ways + part) * width;
+      if (width == 1) return visit(first, histogram[first]);
+      // The threads read far apart, so each load is slow and should bring as many bins as it can.
+      for (int level = first; level < first + width; level += 4) {
+        const FourBins bins = *reinterpret_cast<const FourBins*>(histogram + level);
+        CUGRAB_UNROLL
+        for (int i = 0; i < 4; ++i) visit(level + i, bins.of[i]);
       }
     };
     team.each(ways, ways, [&](int part, int group) {
