@@ -25,6 +25,9 @@ ImageSpec detail::cropped_spec(const ImageSpec& whole, const Rect& part) {
     refuse("that does not lie inside it");
   }
   if (part.x * bits_per_pixel(whole.format) % 8 != 0) refuse("x is inside a byte. Unpack it first");
+  if (part.width % mipi_group(whole.format) != 0) {
+    refuse("its right edge is inside a group of packed pixels. Unpack it first");
+  }
   if (traits(whole.format).family == Family::yuv && part.x % 2 != 0) {
     refuse("x is inside a pair of pixels. Convert it with rgb first");
   }
@@ -46,6 +49,7 @@ ImageView ImageView::crop(const Rect& part) const {
 
 ImageView ImageView::as(PixelFormat format) const {
   detail::require_same_bits(format_, format);
+  detail::require_whole_groups({size_, format});
   ImageView view = *this;
   view.format_ = format;
   return view;
@@ -66,6 +70,7 @@ ImageView::ImageView(void* data, Size size, PixelFormat format, std::size_t pitc
       pitch_(pitch_bytes == 0 ? detail::dense_pitch({size, format}) : pitch_bytes),
       memory_(memory) {
   detail::require_valid_size("the view", size.width, size.height);
+  detail::require_whole_groups({size, format});
   if (data == nullptr) throw InputError("a view cannot wrap a null pointer.");
   if (pitch_bytes != 0 && pitch_ < row_bytes()) {
     throw InputError(fmt::format("a row of {} {} pixels takes {} bytes, but the pitch is {}.",

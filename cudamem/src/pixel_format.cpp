@@ -15,7 +15,7 @@ namespace detail {
 namespace {
 
 // Within a family, the unpacked formats come first, by rising depth.
-constexpr std::array<FormatTraits, 53> table{{
+constexpr std::array<FormatTraits, 63> table{{
     {PixelFormat::mono8, "Mono8", Family::mono, 8, ""},
     {PixelFormat::mono10, "Mono10", Family::mono, 10, ""},
     {PixelFormat::mono12, "Mono12", Family::mono, 12, ""},
@@ -25,6 +25,8 @@ constexpr std::array<FormatTraits, 53> table{{
     {PixelFormat::mono12p, "Mono12p", Family::mono, 12, "", Packing::stream},
     {PixelFormat::mono10_packed, "Mono10Packed", Family::mono, 10, "", Packing::pairs},
     {PixelFormat::mono12_packed, "Mono12Packed", Family::mono, 12, "", Packing::pairs},
+    {PixelFormat::mono10_mipi, "Mono10Mipi", Family::mono, 10, "", Packing::mipi},
+    {PixelFormat::mono12_mipi, "Mono12Mipi", Family::mono, 12, "", Packing::mipi},
     {PixelFormat::bayer_gr8, "BayerGR8", Family::bayer, 8, "GRBG"},
     {PixelFormat::bayer_rg8, "BayerRG8", Family::bayer, 8, "RGGB"},
     {PixelFormat::bayer_gb8, "BayerGB8", Family::bayer, 8, "GBRG"},
@@ -57,6 +59,14 @@ constexpr std::array<FormatTraits, 53> table{{
     {PixelFormat::bayer_rg12_packed, "BayerRG12Packed", Family::bayer, 12, "RGGB", Packing::pairs},
     {PixelFormat::bayer_gb12_packed, "BayerGB12Packed", Family::bayer, 12, "GBRG", Packing::pairs},
     {PixelFormat::bayer_bg12_packed, "BayerBG12Packed", Family::bayer, 12, "BGGR", Packing::pairs},
+    {PixelFormat::bayer_gr10_mipi, "BayerGR10Mipi", Family::bayer, 10, "GRBG", Packing::mipi},
+    {PixelFormat::bayer_rg10_mipi, "BayerRG10Mipi", Family::bayer, 10, "RGGB", Packing::mipi},
+    {PixelFormat::bayer_gb10_mipi, "BayerGB10Mipi", Family::bayer, 10, "GBRG", Packing::mipi},
+    {PixelFormat::bayer_bg10_mipi, "BayerBG10Mipi", Family::bayer, 10, "BGGR", Packing::mipi},
+    {PixelFormat::bayer_gr12_mipi, "BayerGR12Mipi", Family::bayer, 12, "GRBG", Packing::mipi},
+    {PixelFormat::bayer_rg12_mipi, "BayerRG12Mipi", Family::bayer, 12, "RGGB", Packing::mipi},
+    {PixelFormat::bayer_gb12_mipi, "BayerGB12Mipi", Family::bayer, 12, "GBRG", Packing::mipi},
+    {PixelFormat::bayer_bg12_mipi, "BayerBG12Mipi", Family::bayer, 12, "BGGR", Packing::mipi},
     {PixelFormat::rgb8, "RGB8", Family::rgb, 8, "RGB"},
     {PixelFormat::rgb10, "RGB10", Family::rgb, 10, "RGB"},
     {PixelFormat::rgb12, "RGB12", Family::rgb, 12, "RGB"},
@@ -110,6 +120,19 @@ PixelFormat plain_format(PixelFormat format) {
   const FormatTraits own = traits(format);
   if (own.family == Family::colour || own.family == Family::yuv) return PixelFormat::rgb8;
   return own.packing == Packing::none ? format : format_holding(own.family, own.depth, own.order);
+}
+
+int mipi_group(PixelFormat format) {
+  const FormatTraits own = traits(format);
+  return own.packing == Packing::mipi ? 8 / (own.depth - 8) : 1;
+}
+
+void require_whole_groups(const ImageSpec& spec) {
+  const int group = mipi_group(spec.format);
+  if (spec.size.width % group == 0) return;
+  throw InputError(
+      fmt::format("{} packs {} pixels together, so its width must be a multiple of {}, not {}.",
+                  to_string(spec.format), group, group, spec.size.width));
 }
 
 PixelFormat shifted_phase(PixelFormat format, int x, int y) {

@@ -30,6 +30,12 @@ Prepared prepare_unpacker(const ImageSpec& in) {
                                     : prepare_unpacker<12, packing>(in);
 }
 
+Prepared prepare_mipi_unpacker(const ImageSpec& in) {
+  require_whole_groups(in);
+  return bit_depth(in.format) == 10 ? prepare_map(MipiUnpacker<10>{})
+                                    : prepare_map(MipiUnpacker<12>{});
+}
+
 Plan plan_unpack(const ImageSpec& in) {
   const FormatTraits format = traits(in.format);
   const ImageSpec out{in.size, plain_format(in.format)};
@@ -37,6 +43,7 @@ Plan plan_unpack(const ImageSpec& in) {
   switch (format.packing) {
     case Packing::stream: return {out, prepare_unpacker<Packing::stream>(in)};
     case Packing::pairs: return {out, prepare_unpacker<Packing::pairs>(in)};
+    case Packing::mipi: return {out, prepare_mipi_unpacker(in)};
     case Packing::big_endian: return {out, prepare_samples<std::uint16_t>(SwapBytes{}, in.format)};
     case Packing::none: break;
   }

@@ -24,6 +24,11 @@ void pack_sample(std::uint8_t* bytes, std::size_t index, unsigned sample,
   } else if (format.packing == Packing::pairs) {
     add(index / 2 * 3 + index % 2 * 2, sample >> (depth - 8));
     add(index / 2 * 3 + 1, sample % (1U << (depth - 8)) << index % 2 * 4);
+  } else if (format.packing == Packing::mipi) {
+    const std::size_t group = 8 / (depth - 8);
+    const std::size_t first = index / group * (group + 1);
+    add(first + index % group, sample >> (depth - 8));
+    add(first + group, sample % (1U << (depth - 8)) << index % group * (depth - 8));
   } else {
     add(2 * index, sample >> 8U);
     add(2 * index + 1, sample);

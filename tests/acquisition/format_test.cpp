@@ -1,3 +1,6 @@
+#include <map>
+
+#include "cugrab/internal/format_table.hpp"
 #include "support/files.hpp"
 #include "support/images.hpp"
 #include "support/rig.hpp"
@@ -37,18 +40,25 @@ class Formats : public SimulatorTest {
 
 TEST_P(Formats, EachShowsTheSameSceneAndReplaysFromADump) {
   const TempDir folder;
-  cv::Mat scene;
+  std::map<int, cv::Mat> scenes;
+  rig_->camera.set("Height", 120);
+  for (const int width : {162, 164}) {
+    rig_->camera.set("Width", width);
+    scenes[width] = developed(rig_->snapshot().host());
+  }
   for (const PixelFormat format : pixel_formats()) {
     SCOPED_TRACE(to_string(format));
+    // At 162 pixels, the rows of a 10p format share bytes. MIPI's formats have no such rows.
+    const int width = detail::mipi_group(format) == 4 ? 164 : 162;
     const auto configure = [&](Camera& camera) {
-      camera.set("Width", 162);
+      camera.set("Width", width);
       camera.set("Height", 120);
       camera.set("PixelFormat", to_string(format));
     };
     configure(rig_->camera);
     const Frame frame = rig_->snapshot();
     const cv::Mat picture = developed(frame.host());
-    if (scene.empty()) scene = picture;
+    const cv::Mat& scene = scenes.at(width);
     EXPECT_GT(cv::PSNR(picture, scene), 25);
 
     write_image(folder / "dump.raw", frame.host());

@@ -44,7 +44,7 @@ TEST(PixelFormat, CodesAgreeWithTheTable) {
     const std::string name = to_string(format);
     const int depth = bit_depth(format);
     int bits = channels(format) * (depth > 8 ? 16 : 8);
-    if (name.back() == 'p') bits = depth;
+    if (name.back() == 'p' || name.back() == 'i') bits = depth;
     if (name.back() == 'd' && depth > 8) bits = 12;
     EXPECT_EQ(bits_per_pixel(format), bits) << name;
     EXPECT_EQ(parse_pixel_format(name), format);

@@ -29,6 +29,9 @@ TEST_P(Unpacking, EachLayoutsKnownBytes) {
   EXPECT_EQ(unpacked({0xBC, 0x3A, 0x12}, {2, 1}, F::mono12p), (Samples{0xABC, 0x123}));
   EXPECT_EQ(unpacked({0xAB, 0x3C, 0x12}, {2, 1}, F::mono12_packed), (Samples{0xABC, 0x123}));
   EXPECT_EQ(unpacked({0xA9, 0x21, 0x4F}, {2, 1}, F::bayer_gb10_packed), (Samples{0x2A5, 0x13E}));
+  EXPECT_EQ(unpacked({0xA9, 0x4F, 0xFF, 0x00, 0x71}, {4, 1}, F::bayer_rg10_mipi),
+            (Samples{0x2A5, 0x13C, 0x3FF, 1}));
+  EXPECT_EQ(unpacked({0xAB, 0x12, 0x3C}, {2, 1}, F::mono12_mipi), (Samples{0xABC, 0x123}));
   EXPECT_EQ(unpacked({0xBC, 0x0A}, {1, 1}, F::mono12), (Samples{0xABC}));
   EXPECT_EQ(unpacked({0x0A, 0xBC}, {1, 1}, big_endian(F::mono16)), (Samples{0xABC}));
 }
@@ -57,6 +60,35 @@ TEST_P(Unpacking, RampsAreExactWithRowsThatShareBytesOrArePadded) {
     }
     EXPECT_TRUE(unpacked(bytes, size, format, pitch) == ramp) << to_string(ImageSpec{size, format});
   }
+}
+
+TEST_P(Unpacking, MipiRampsAreExactInPaddedRows) {
+  for (const PixelFormat format : {PixelFormat::mono10_mipi, PixelFormat::mono12_mipi}) {
+    const Size size{1084, 9};
+    const std::size_t pitch = 1664;
+    const std::size_t low_bits = bit_depth(format) - 8;
+    const std::size_t group = 8 / low_bits;
+    Bytes bytes(pitch * size.height);
+    Samples ramp(static_cast<std::size_t>(size.width) * size.height);
+    for (std::size_t i = 0; i < ramp.size(); ++i) {
+      ramp[i] = static_cast<std::uint16_t>(i * 7 % (256U << low_bits));
+      std::uint8_t* first = &bytes[i / size.width * pitch + i % size.width / group * (group + 1)];
+      first[i % group] = static_cast<std::uint8_t>(ramp[i] >> low_bits);
+      first[group] |= static_cast<std::uint8_t>(ramp[i] % (1U << low_bits) << i % group * low_bits);
+    }
+    EXPECT_TRUE(unpacked(bytes, size, format, pitch) == ramp) << to_string(format);
+  }
+}
+
+TEST_P(Unpacking, MipiRowsThatEndInsideAGroupAreRefused) {
+  const PixelFormat format = PixelFormat::mono10_mipi;
+  EXPECT_TRUE(refuses(
+      [&] {
+        return Unpack(device(), {{6, 2}, format});
+      },
+      {"multiple of 4, not 6"}));
+  Image image(Device::open("cpu"), {8, 2}, format);
+  EXPECT_TRUE(refuses([&] { return image.host().crop({0, 0, 6, 2}); }, {"Unpack it first"}));
 }
 
 CUGRAB_ON_TARGETS(Unpacking, kernel_targets());

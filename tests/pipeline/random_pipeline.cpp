@@ -59,6 +59,7 @@ Image RandomPipeline::random_frame() {
                                   4 * between(60, 300)};
   int width = widths[random_() % widths.size()];
   if (detail::traits(format).family == detail::Family::yuv) width += width % 2;
+  while (width % detail::mipi_group(format) != 0) ++width;
   const int height = between(0, 3) == 0 ? between(2, 5) : between(6, 70);
   return noise({{width, height}, format}, (1 << bit_depth(format)) - 1);
 }

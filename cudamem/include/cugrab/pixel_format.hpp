@@ -65,6 +65,17 @@ enum class PixelFormat : std::uint32_t {
   // formats.
   mono32f = 0x81200F01,
   rgb32f = 0x82600F02,
+  // A MIPI CSI-2 sensor sends these. PFNC has no codes for them, so these are cugrab's own too.
+  mono10_mipi = 0x810A0F10,
+  mono12_mipi = 0x810C0F11,
+  bayer_gr10_mipi = 0x810A0F12,
+  bayer_rg10_mipi = 0x810A0F13,
+  bayer_gb10_mipi = 0x810A0F14,
+  bayer_bg10_mipi = 0x810A0F15,
+  bayer_gr12_mipi = 0x810C0F16,
+  bayer_rg12_mipi = 0x810C0F17,
+  bayer_gb12_mipi = 0x810C0F18,
+  bayer_bg12_mipi = 0x810C0F19,
 };
 
 /// Returns the bits that one pixel takes in memory. Every code carries this, even an unnamed code.

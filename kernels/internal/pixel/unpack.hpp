@@ -29,6 +29,22 @@ struct Unpacker : PixelMap<is_stream ? depth : 12, 16> {
   }
 };
 
+/// Unpacks MIPI CSI-2's groups, in which a byte with the pixels' low bits follows their high bytes.
+template <int depth>
+struct MipiUnpacker : PixelMap<depth, 16> {
+  static constexpr int low_bits = depth - 8;
+  static constexpr int group = 8 / low_bits;
+
+  template <class In, class Out>
+  CUGRAB_HOST_DEVICE void operator()(const In& in, int from, Out& out, int to) const {
+    const int first = from / group * (group + 1);
+    const unsigned high = in.template get<std::uint8_t>(first + from % group);
+    const unsigned lows = in.template get<std::uint8_t>(first + group);
+    const unsigned low = lows >> from % group * low_bits & ((1U << low_bits) - 1);
+    out.put(to, static_cast<std::uint16_t>(high << low_bits | low));
+  }
+};
+
 struct SwapBytes {
   CUGRAB_HOST_DEVICE unsigned operator()(unsigned word) const { return word << 8U | word >> 8U; }
 };

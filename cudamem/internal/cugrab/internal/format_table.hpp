@@ -14,6 +14,8 @@ enum class Packing {
   stream,  ///< PFNC's "p" formats are one stream of bits, with the lowest first.
   /// GigE Vision's "Packed" formats put two pixels' high bits around a byte with their low bits.
   pairs,
+  /// MIPI CSI-2 sends the high bytes of two or four pixels, and then a byte with their low bits.
+  mipi,
   big_endian,
 };
 
@@ -39,6 +41,11 @@ struct FormatTraits {
 
 /// Returns what a format becomes once it is unpacked and its colours are in RGB order.
 [[nodiscard]] PixelFormat plain_format(PixelFormat format);
+
+/// Returns how many pixels share a byte of low bits in a MIPI format, and 1 for any other format.
+[[nodiscard]] int mipi_group(PixelFormat format);
+/// Throws `InputError` if the rows of a MIPI image would end inside such a group.
+void require_whole_groups(const ImageSpec& spec);
 
 /// Returns the format of a crop that starts at (x, y). Only a Bayer format changes.
 [[nodiscard]] PixelFormat shifted_phase(PixelFormat format, int x, int y);
