@@ -44,7 +44,8 @@ TEST_P(Formats, EachShowsTheSameSceneAndReplaysFromADump) {
   rig_->camera.set("Height", 120);
   for (const int width : {162, 164}) {
     rig_->camera.set("Width", width);
-    scenes[width] = developed(rig_->snapshot().host());
+    const Frame frame = rig_->snapshot();
+    scenes[width] = developed(frame.host());
   }
   for (const PixelFormat format : pixel_formats()) {
     SCOPED_TRACE(to_string(format));
