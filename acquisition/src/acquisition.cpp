@@ -82,6 +82,10 @@ std::optional<ReceiverKind> Acquisition::receiver() const {
   return own_session(*supervisor_).receiver_kind();
 }
 
+std::optional<CaptureMethod> Acquisition::capture_method() const {
+  return own_session(*supervisor_).capture_method();
+}
+
 PacketCounts Acquisition::packet_counts() const {
   return own_session(*supervisor_).packet_counts();
 }

@@ -29,7 +29,9 @@ void CheckedReceiver::open(const AcquisitionOptions& options, const SettingsKeep
   first_id_ = source_->first_frame_id();
 
   std::vector<FlowAddresses> flow_sets(pool_.size());
+  std::vector<BufferState*> first_flows(pool_.size());
   for (std::size_t index = 0; index < pool_.size(); ++index) {
+    first_flows[index] = &pool_.first_flow(index);
     for (const Buffer& flow : pool_.flows(index)) {
       flow_sets[index].push_back(static_cast<std::uint8_t*>(Internals::state(flow).base()));
     }
@@ -41,7 +43,7 @@ void CheckedReceiver::open(const AcquisitionOptions& options, const SettingsKeep
          raise_priority();
          listener_.on_arrival();
        },
-       *this, warnings_});
+       *this, warnings_, std::move(first_flows)});
   source_->lock_parameters(true);
 }
 
@@ -69,11 +71,11 @@ void CheckedReceiver::stop() noexcept {
 std::optional<Arrival> CheckedReceiver::pop() noexcept {
   const std::optional<Received> filled = receiver_->pop();
   if (!filled) return std::nullopt;
-  const auto& [index, report, time] = *filled;
+  const auto& [index, report, time, follows_gap] = *filled;
   FrameContents& contents = pool_.contents(index);
   contents.chunk_decoder = chunk_decoder_;
   const bool is_complete = verify(report, expected_, pool_.flows(index), contents);
-  return Arrival{index, is_complete, report.id, report.time, time, report.original};
+  return Arrival{index, is_complete, report.id, report.time, time, report.original, follows_gap};
 }
 
 void CheckedReceiver::raise_priority() noexcept {

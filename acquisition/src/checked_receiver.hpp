@@ -22,6 +22,7 @@ struct Arrival {
   std::chrono::nanoseconds camera_time{0};
   Clock::time_point time;
   std::optional<RecordedPosition> original;
+  bool follows_uncounted_gap = false;
 };
 
 /// Takes a `CheckedReceiver`'s news, on the receiver's thread.

@@ -9,6 +9,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/limits.hpp"
+#include "cugrab/internal/source_memory.hpp"
 #include "pool_state.hpp"
 
 namespace cugrab {
@@ -79,11 +80,45 @@ FlowAllocator stock_allocator(const Device& device, const FlowSetInfo& info, std
   return [device, kind](const FlowInfo& flow) { return Buffer(device, flow.size_bytes, kind); };
 }
 
+/// The result is empty unless the pool is to be made of a driver's buffers.
+std::vector<FlowSet> borrow_all(const Device& device, const FlowSetInfo& info, std::size_t count,
+                                Memory memory) {
+  const std::shared_ptr<detail::SourceMemory> source = info.source_memory.lock();
+  Memory kind = device.resolve(memory);
+  if (memory == Memory::automatic && kind == Memory::mapped) kind = Memory::registered;
+  if (!source || (kind != Memory::registered && kind != Memory::staged && kind != Memory::host)) {
+    return {};
+  }
+  std::vector<FlowSet> lent = source->lend(device, count, kind);
+  // The caller may have asked for more than the camera needs.
+  const auto fits = [](const FlowInfo& need, const Buffer& flow) {
+    return need.size_bytes <= flow.size_bytes() &&
+           reinterpret_cast<std::uintptr_t>(flow.base()) %
+                   std::max<std::size_t>(need.alignment_bytes, 1) ==
+               0;
+  };
+  const bool all_fit = std::all_of(lent.begin(), lent.end(), [&](const FlowSet& flows) {
+    return std::equal(info.flows.begin(), info.flows.end(), flows.begin(), flows.end(), fits);
+  });
+  if (!all_fit) lent.clear();
+  return lent;
+}
+
 }  // namespace
+
+FlowSetPool FlowSetPool::make(const Device& device, const FlowSetInfo& info, std::size_t count,
+                              Memory memory) {
+  const FlowAllocator allocate = stock_allocator(device, info, count, memory);
+  std::vector<FlowSet> borrowed = borrow_all(device, info, count, memory);
+  if (borrowed.empty()) return {info, count, allocate};
+  FlowSetPool pool(std::move(borrowed));
+  pool.has_source_memory_ = true;
+  return pool;
+}
 
 FlowSetPool::FlowSetPool(const Device& device, const FlowSetInfo& info, std::size_t count,
                          Memory memory)
-    : FlowSetPool(info, count, stock_allocator(device, info, count, memory)) {
+    : FlowSetPool(make(device, info, count, memory)) {
   rebuild_ = [=](const FlowSetInfo& next) { return FlowSetPool(device, next, count, memory); };
 }
 
@@ -104,10 +139,14 @@ FlowSetPool::FlowSetPool(std::vector<FlowSet> flow_sets) {
 void FlowSetPool::refit(const FlowSetInfo& info) {
   try {
     state_->require_fit(info);
+    const std::shared_ptr<detail::SourceMemory> source = info.source_memory.lock();
+    if (!has_source_memory_ || !source || source->fills(at(0).front())) return;
   } catch (const InputError&) {
     if (!rebuild_) throw;
-    state_ = rebuild_(info).state_;
   }
+  const FlowSetPool rebuilt = rebuild_(info);
+  state_ = rebuilt.state_;
+  has_source_memory_ = rebuilt.has_source_memory_;
 }
 
 std::size_t FlowSetPool::size() const noexcept { return state_->size(); }

@@ -101,6 +101,11 @@ std::optional<ReceiverKind> Session::receiver_kind() {
   return receiver_kind_;
 }
 
+std::optional<CaptureMethod> Session::capture_method() {
+  const std::lock_guard lock(mutex_);
+  return receiver_ ? receiver_->unchecked().capture_method() : capture_method_;
+}
+
 PacketCounts Session::packet_counts() {
   const std::lock_guard lock(mutex_);
   return packets_so_far();
@@ -148,6 +153,7 @@ std::unique_ptr<CheckedReceiver> Session::detach() noexcept {
   const std::lock_guard lock(mutex_);
   receive_waiting();
   earlier_packets_ = packets_so_far();
+  if (receiver_) capture_method_ = receiver_->unchecked().capture_method();
   std::unique_ptr<CheckedReceiver> receiver = std::move(receiver_);
   if (early_.offer()) {
     const std::size_t index = early_.offer()->index;
@@ -252,6 +258,7 @@ bool Session::receive_one() noexcept {
   queued_[arrival->index] = false;
   was_full_ = --queued_count_ == 0;
   ++arrivals_;
+  uncounted_gaps_ += arrival->follows_uncounted_gap ? 1 : 0;
 
   // A recording's ids may wrap or restart, so its gaps are read from its sequence.
   const std::optional<RecordedPosition>& original = arrival->original;

@@ -74,6 +74,7 @@ class Session final : PoolUser, ArrivalListener {
   [[nodiscard]] FrameCounts counts();
   [[nodiscard]] std::uint64_t uncounted_gaps();
   [[nodiscard]] std::optional<ReceiverKind> receiver_kind();
+  [[nodiscard]] std::optional<CaptureMethod> capture_method();
   [[nodiscard]] PacketCounts packet_counts();
 
   // The supervisor calls these.
@@ -168,6 +169,7 @@ class Session final : PoolUser, ArrivalListener {
   std::uint64_t arrivals_ = 0;
   std::uint64_t damaged_ = 0;
   std::optional<ReceiverKind> receiver_kind_;
+  std::optional<CaptureMethod> capture_method_;
   PacketCounts earlier_packets_;  ///< These are the counts of the receivers that have ended.
 
   std::unique_ptr<CheckedReceiver> receiver_;

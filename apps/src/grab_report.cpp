@@ -44,6 +44,18 @@ std::string packet_line(const PacketCounts& packets) {
       packets.received, packets.resent, packets.missing, packets.overflowed, packets.rejected);
 }
 
+/// The result is empty unless the camera is a V4L2 camera.
+std::string capture_line(const std::optional<CaptureMethod>& method) {
+  if (!method) return {};
+  const char* meaning = "the CPU copies each frame from the driver's buffers";
+  if (method == CaptureMethod::user_pointers) meaning = "the driver writes into the pool";
+  if (method == CaptureMethod::driver_buffers) meaning = "the pool is made of the driver's buffers";
+  if (method == CaptureMethod::gpu_decode) meaning = "nvJPEG decodes each frame into the pool";
+  if (method == CaptureMethod::cpu_decode)
+    meaning = "libjpeg-turbo decodes each frame into the pool";
+  return fmt::format("Capture  {}: {}\n", to_string(*method), meaning);
+}
+
 std::string channel_means(const ImageStats& stats) {
   if (!stats.channels) return {};
   const auto& [red, green, blue] = *stats.channels;
@@ -77,7 +89,7 @@ std::string summary(const CameraReport& camera, double seconds) {
       printable(camera.id), to_string(camera.size), to_string(camera.format),
       describe(camera.device), camera.buffers, to_string(camera.memory), camera.frames.delivered,
       seconds, camera.fps, losses(camera));
-  text += packet_line(camera.packets);
+  text += capture_line(camera.capture_method) + packet_line(camera.packets);
   if (camera.frames.delivered > camera.unmatched) {
     text += fmt::format("Latency  {} median, {} at 99%, {} at most\n",
                         duration_text(camera.latency.percentile_us(0.5)),
@@ -154,6 +166,8 @@ Json as_json(const CameraReport& camera) {
         {"max", rounded(camera.latency.max_us())}}},
       {"receiver", camera.receiver ? Json(std::string(to_string(*camera.receiver))) : Json()},
   };
+  if (camera.capture_method)
+    result["capture_method"] = std::string(to_string(*camera.capture_method));
   if (camera.receiver == ReceiverKind::direct) {
     const PacketCounts& packets = camera.packets;
     result["packets"] = {{"received", packets.received}, {"resent", packets.resent},

@@ -65,6 +65,27 @@ enum class ReceiverKind {
   return kind == ReceiverKind::direct ? "direct" : "aravis";
 }
 
+/// Says how a V4L2 camera's frames get into the pool.
+enum class CaptureMethod {
+  user_pointers,   ///< The driver writes into the pool's memory.
+  driver_buffers,  ///< The pool is made of the driver's buffers, which are registered with CUDA.
+  copy,            ///< The CPU copies each frame from the driver's buffers.
+  gpu_decode,      ///< nvJPEG decodes each MJPEG frame into the pool.
+  cpu_decode,      ///< libjpeg-turbo decodes each MJPEG frame into the pool.
+};
+
+/// Returns "user-pointers", "driver-buffers", "copy", "gpu-decode" or "cpu-decode".
+[[nodiscard]] constexpr std::string_view to_string(CaptureMethod method) noexcept {
+  switch (method) {
+    case CaptureMethod::user_pointers: return "user-pointers";
+    case CaptureMethod::driver_buffers: return "driver-buffers";
+    case CaptureMethod::gpu_decode: return "gpu-decode";
+    case CaptureMethod::cpu_decode: return "cpu-decode";
+    case CaptureMethod::copy: break;
+  }
+  return "copy";
+}
+
 /// Reports something that an operator should know. No event ends an acquisition.
 struct CameraEvent {
   enum class Kind {
@@ -188,6 +209,9 @@ class Acquisition {
   /// Returns `direct` or `aravis`. The result is empty for `sim` and for files.
   [[nodiscard]] std::optional<ReceiverKind> receiver() const;
   [[nodiscard]] PacketCounts packet_counts() const;
+  /// Returns how the latest connection's frames get into the pool. The result is empty unless the
+  /// camera is a V4L2 camera.
+  [[nodiscard]] std::optional<CaptureMethod> capture_method() const;
 
  private:
   friend struct detail::Internals;

@@ -12,7 +12,8 @@ namespace cugrab {
 
 namespace detail {
 class PoolState;
-}
+class SourceMemory;
+}  // namespace detail
 
 /// Describes a flow, which is one memory region of a frame. Most cameras have one flow.
 struct FlowInfo {
@@ -23,6 +24,9 @@ struct FlowInfo {
 /// Describes the flows that a camera needs for one frame.
 struct FlowSetInfo {
   std::vector<FlowInfo> flows;
+  /// A camera whose driver has buffers of its own offers them to a pool through this member. It is
+  /// no part of the interface.
+  std::weak_ptr<detail::SourceMemory> source_memory{};
 };
 
 /// A flow set is the memory for one frame, with a buffer for each flow.
@@ -39,7 +43,9 @@ class FlowSetPool {
  public:
   static constexpr std::size_t max_size = 4096;
 
-  /// Allocates `count` flow sets, with a separate allocation for each flow.
+  /// Allocates `count` flow sets, with a separate allocation for each flow. If a V4L2 driver
+  /// cannot write into such memory, and `memory` is `automatic`, `registered` or `staged`, the pool
+  /// is made of the driver's own buffers where that is possible.
   FlowSetPool(const Device& device, const FlowSetInfo& info, std::size_t count,
               Memory memory = Memory::automatic);
 
@@ -58,7 +64,8 @@ class FlowSetPool {
   /// Makes the pool fit `info`, after a change of size or format. If the pool fits already, nothing
   /// happens. Otherwise it allocates again in the way that it first did, so an allocator's captures
   /// must still be alive. Existing frames and acquisitions keep the old memory. A pool that has
-  /// taken over its flow sets cannot grow, and throws `InputError`.
+  /// taken over its flow sets cannot grow, and throws `InputError`. A pool that is made of a
+  /// driver's buffers is also made again if the driver has given those buffers up.
   void refit(const FlowSetInfo& info);
 
   /// Returns the number of flow sets.
@@ -72,8 +79,12 @@ class FlowSetPool {
  private:
   friend class Acquisition;
 
+  [[nodiscard]] static FlowSetPool make(const Device& device, const FlowSetInfo& info,
+                                        std::size_t count, Memory memory);
+
   std::shared_ptr<detail::PoolState> state_;
   std::function<FlowSetPool(const FlowSetInfo&)> rebuild_;
+  bool has_source_memory_ = false;
 };
 
 }  // namespace cugrab

@@ -67,6 +67,8 @@ struct RunReport {
   std::optional<std::uint64_t> selected{};
   /// The camera did not answer when its outputs were to be set for these frames.
   std::uint64_t unsignalled = 0;
+
+  std::optional<CaptureMethod> capture_method{};  ///< See `Acquisition::capture_method`.
 };
 
 }  // namespace cugrab

@@ -14,6 +14,8 @@
 
 namespace cugrab::detail {
 
+class BufferState;
+
 /// The address at which the CPU writes each flow of one flow set.
 using FlowAddresses = std::vector<std::uint8_t*>;
 
@@ -47,6 +49,9 @@ struct ReceiverRequest {
   std::function<void()> on_arrival;
   ProgressListener& progress;  ///< This reference is good for as long as the receiver lives.
   std::vector<std::string>& warnings;
+  /// These are the flow sets' first buffers, for a receiver that has the GPU write its frames. They
+  /// are good for as long as the receiver lives.
+  std::vector<BufferState*> first_flows{};
 
   /// Adds a warning that starts with the camera's name.
   void warn(const std::string& remark) const {
@@ -59,6 +64,8 @@ struct Received {
   std::size_t index = 0;
   PayloadReport report;
   Clock::time_point arrival;
+  /// Frames before this one may have been lost, though the ids show no gap. The source warns of it.
+  bool follows_uncounted_gap = false;
 };
 
 /// Writes a source's frames into a pool's memory. Nothing writes to the pool once it is destroyed.
@@ -73,11 +80,14 @@ class Receiver : Immovable {
   /// Takes back the flow set that was filled first, if there is one.
   [[nodiscard]] virtual std::optional<Received> pop() noexcept = 0;
 
-  // These two are safe from any thread.
+  // These are safe from any thread.
 
   /// The result is empty unless the frames come over GigE Vision or USB3 Vision.
   [[nodiscard]] virtual std::optional<ReceiverKind> kind() const noexcept { return std::nullopt; }
   [[nodiscard]] virtual PacketCounts packet_counts() const noexcept { return {}; }
+  [[nodiscard]] virtual std::optional<CaptureMethod> capture_method() const noexcept {
+    return std::nullopt;
+  }
 
   // The rest help to count lost frames. One other thread calls them, and they may block.
 

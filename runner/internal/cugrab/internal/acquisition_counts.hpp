@@ -9,6 +9,7 @@ inline void copy_counts(const Acquisition& acquisition, RunReport& report) {
   report.frames = acquisition.counts();
   report.uncounted_gaps = acquisition.uncounted_gaps();
   report.receiver = acquisition.receiver();
+  report.capture_method = acquisition.capture_method();
   report.packets = acquisition.packet_counts();
 }
 
