@@ -40,6 +40,18 @@ std::string register_of(std::string_view feature) { return fmt::format("{}Regist
 
 }  // namespace
 
+std::string Description::escaped(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (c == '<' || c == '>' || c == '&') {
+      result += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      result += c >= ' ' && c <= '~' ? c : '?';
+    }
+  }
+  return result;
+}
+
 Description::Choices Description::numbered(const std::vector<std::string>& names) {
   Choices choices;
   for (const std::string& name : names) choices.emplace_back(name, choices.size());
@@ -153,6 +165,44 @@ void Description::add_command(const Head& head, Register at, std::string_view co
 
 void Description::add_text(const Head& head) {
   add_setting("StringReg", head, location(Registers::text_address, Registers::text_bytes, "RW"));
+}
+
+void Description::add_live(const Head& head, const Live& live) {
+  using Field = Live::Field;
+  const bool is_real = live.type == FeatureType::real;
+  const auto link = [&](std::string_view tag, Field field, std::size_t choice = 0) {
+    const std::size_t cell = static_cast<std::size_t>(field) + choice;
+    const std::string name = fmt::format("{}_{}", head.name, cell);
+    const char* access = !live.can_write ? "RO" : "RW";
+    if (field == Field::value && !live.can_read) access = "WO";
+    const bool holds_real = is_real && field <= Field::maximum;
+    nodes_ +=
+        node(holds_real ? "FloatReg" : "IntReg", name,
+             location(live.address + cell * Registers::cell_bytes, Registers::cell_bytes, access) +
+                 (holds_real ? "" : element("Sign", "Signed")) + big_endian());
+    return element(tag, name);
+  };
+
+  std::string body;
+  if (head.settable == Settable::always) body += link("pIsLocked", Field::is_locked);
+  for (std::size_t i = 0; i < live.choices.size(); ++i) {
+    body += node(
+        "EnumEntry", live.choices[i].first,
+        link("pIsAvailable", Field::first_choice, i) + element("Value", live.choices[i].second));
+  }
+  body += link("pValue", Field::value);
+  if (live.type == FeatureType::command) {
+    return add_feature("Command", head, body + element("CommandValue", 1));
+  }
+  const char* type = live.type == FeatureType::choice ? "Enumeration" : "Boolean";
+  if (is_real || live.type == FeatureType::integer) {
+    type = is_real ? "Float" : "Integer";
+    body += link("pMin", Field::minimum);
+    body += link("pMax", Field::maximum);
+    if (!is_real) body += link("pInc", Field::step);
+    body += unit_of(live.unit);
+  }
+  live.can_read&& live.can_write ? add_setting(type, head, body) : add_feature(type, head, body);
 }
 
 void Description::add_reading(const Head& head, Register at, std::string_view unit) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "cugrab/feature.hpp"
 #include "cugrab/pixel_format.hpp"
 #include "registers.hpp"
 
@@ -41,6 +42,23 @@ class Description {
     std::string_view less{};  ///< It names a feature whose value is subtracted from `high`.
   };
 
+  /// Describes a feature whose value, limits and lock a driver decides while the camera is open.
+  /// The port serves them in consecutive registers of eight bytes, in the order of `Field`. A
+  /// register for each choice follows, which says whether that choice is available.
+  struct Live {
+    enum class Field { value, minimum, maximum, step, is_locked, first_choice };
+
+    FeatureType type = FeatureType::integer;  ///< It is neither `text` nor `bytes`.
+    std::uint64_t address = 0;
+    bool can_read = true;
+    bool can_write = true;
+    std::string_view unit{};
+    Choices choices{};
+  };
+
+  /// Returns text from elsewhere in a form that can be a tooltip or a constant's value.
+  [[nodiscard]] static std::string escaped(std::string_view text);
+
   /// Numbers the names from 0, in the order of an enumeration.
   [[nodiscard]] static Choices numbered(const std::vector<std::string>& names);
   [[nodiscard]] static Choices of_formats(const std::vector<PixelFormat>& formats);
@@ -66,6 +84,8 @@ class Description {
   void add_command(const Head& head, Register at, std::string_view condition = {},
                    std::string_view a = {}, std::string_view b = {});
   void add_text(const Head& head);
+  /// The nodes that this adds beside the feature have an underscore in their names.
+  void add_live(const Head& head, const Live& live);
 
   // These add read-only features.
   void add_reading(const Head& head, Register at, std::string_view unit);
