@@ -4,6 +4,7 @@ cugrab_library(imageio
   src/gpu_jpeg.cpp
   src/image_file.cpp
   src/jpeg.cpp
+  src/mjpeg_decoder.cpp
   src/npy_layout.cpp
   src/npy_read.cpp
   src/png_read.cpp

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <memory>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "codecs.hpp"
@@ -29,18 +30,29 @@ Turbo own(tjhandle handle) {
 
 int layout_of(const ImageView& view) { return channels(view.format()) == 3 ? TJPF_RGB : TJPF_GRAY; }
 
-/// Throws for a failure, but lets two warnings pass because they harm no pixel: padding between
-/// markers, which many cameras write, and metadata of an unknown kind.
-void check_reading(int status, const Turbo& turbo, std::string_view subject) {
-  if (status == 0) return;
+/// Returns the cause of a failure, or nothing. Two warnings pass because they harm no pixel:
+/// padding between markers, which many cameras write, and metadata of an unknown kind.
+std::optional<std::string_view> damage_of(int status, const Turbo& turbo) {
+  if (status == 0) return std::nullopt;
   const std::string_view cause = tjGetErrorStr2(turbo.get());
   const auto says = [&](std::string_view word) {
     return cause.find(word) != std::string_view::npos;
   };
-  if (tjGetErrorCode(turbo.get()) == TJERR_WARNING && (says("extraneous") || says("nknown")))
-    return;
-  throw InputError(fmt::format("{} is damaged: {}. Copy or save it again.", subject,
-                               says("Premature end") ? "it is cut short" : cause));
+  if (tjGetErrorCode(turbo.get()) == TJERR_WARNING && (says("extraneous") || says("nknown"))) {
+    return std::nullopt;
+  }
+  return says("Premature end") ? "it is cut short" : cause;
+}
+
+void check_reading(int status, const Turbo& turbo, std::string_view subject) {
+  if (const std::optional<std::string_view> cause = damage_of(status, turbo)) {
+    throw InputError(fmt::format("{} is damaged: {}. Copy or save it again.", subject, *cause));
+  }
+}
+
+int decompress(const Turbo& turbo, const JpegBytes& bytes, const ImageView& out) {
+  return tjDecompress2(turbo.get(), bytes.data(), bytes.size(), out.data(), out.width(),
+                       static_cast<int>(out.pitch()), out.height(), layout_of(out), 0);
 }
 
 class JpegFile final : public Decoder {
@@ -83,9 +95,13 @@ ImageSpec turbo_header(const std::uint8_t* data, std::size_t size, std::string_v
 
 void turbo_decode(const JpegBytes& bytes, const ImageView& out, std::string_view subject) {
   const Turbo turbo = own(tjInitDecompress());
-  check_reading(tjDecompress2(turbo.get(), bytes.data(), bytes.size(), out.data(), out.width(),
-                              static_cast<int>(out.pitch()), out.height(), layout_of(out), 0),
-                turbo, subject);
+  check_reading(decompress(turbo, bytes, out), turbo, subject);
+}
+
+TurboDecoder::TurboDecoder() : turbo_(own(tjInitDecompress())) {}
+
+bool TurboDecoder::decode(const JpegBytes& bytes, const ImageView& out) noexcept {
+  return !damage_of(decompress(turbo_, bytes, out), turbo_);
 }
 
 void turbo_encode(const ImageView& in, int quality, JpegBytes& bytes) {

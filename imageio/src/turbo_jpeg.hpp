@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -18,5 +19,17 @@ constexpr int lowest_full_colour_quality = 90;
                                      std::string_view subject);
 void turbo_decode(const JpegBytes& bytes, const ImageView& out, std::string_view subject);
 void turbo_encode(const ImageView& in, int quality, JpegBytes& bytes);
+
+/// Decodes one picture after another, for a caller that only counts the damaged pictures.
+class TurboDecoder {
+ public:
+  TurboDecoder();
+
+  /// Returns false if the picture is damaged.
+  [[nodiscard]] bool decode(const JpegBytes& bytes, const ImageView& out) noexcept;
+
+ private:
+  std::unique_ptr<void, int (*)(void*)> turbo_;
+};
 
 }  // namespace cugrab::detail
