@@ -84,11 +84,10 @@ FlowAllocator stock_allocator(const Device& device, const FlowSetInfo& info, std
 std::vector<FlowSet> borrow_all(const Device& device, const FlowSetInfo& info, std::size_t count,
                                 Memory memory) {
   const std::shared_ptr<detail::SourceMemory> source = info.source_memory.lock();
-  Memory kind = device.resolve(memory);
-  if (memory == Memory::automatic && kind == Memory::mapped) kind = Memory::registered;
-  if (!source || (kind != Memory::registered && kind != Memory::staged && kind != Memory::host)) {
-    return {};
-  }
+  const Memory kind = device.resolve(memory);
+  const bool may_register = memory == Memory::automatic || kind == Memory::registered ||
+                            kind == Memory::staged || kind == Memory::host;
+  if (!source || !may_register) return {};
   std::vector<FlowSet> lent = source->lend(device, count, kind);
   // The caller may have asked for more than the camera needs.
   const auto fits = [](const FlowInfo& need, const Buffer& flow) {

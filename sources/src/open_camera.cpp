@@ -10,6 +10,7 @@
 #include "cugrab/internal/text.hpp"
 #include "file_source.hpp"
 #include "simulators.hpp"
+#include "v4l2_source.hpp"
 
 // These are the functions of cugrab/camera.hpp that must know every kind of source.
 namespace cugrab {
@@ -35,6 +36,7 @@ std::optional<OpenedSource> open_directly(const std::string& name) {
       return kind.open(std::string_view(name).substr(kind.name.size()));
     }
   }
+  if (is_v4l2_name(name)) return open_v4l2(name);
   if (const std::optional<Address> address = parse_address(name)) return open_gige(*address);
   return std::nullopt;
 }

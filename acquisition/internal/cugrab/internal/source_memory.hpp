@@ -13,8 +13,8 @@ class SourceMemory : Immovable {
  public:
   virtual ~SourceMemory() = default;
 
-  /// Returns `count` flow sets of the driver's buffers, adopted as `memory`. The result is empty if
-  /// the pool should allocate, as it should if the driver can write into any memory. Buffers that
+  /// Returns `count` flow sets of the driver's buffers. The result is empty if the pool should
+  /// allocate `memory`, as it should if the driver can write into that kind. Buffers that
   /// were lent before stay valid, but the driver no longer fills them.
   [[nodiscard]] virtual std::vector<FlowSet> lend(const Device& device, std::size_t count,
                                                   Memory memory) = 0;
