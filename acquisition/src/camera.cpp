@@ -37,6 +37,10 @@ Camera detail::make_camera(std::string id, OpenedSource opened) {
       new CameraState(std::move(id), std::move(opened)), DeleteUnlessInherited()));
 }
 
+Camera detail::share_camera(const Camera& camera) {
+  return Internals::make<Camera>(Internals::state(camera).shared_from_this());
+}
+
 void detail::with_source(const Camera& camera, const std::function<void(const Source&)>& action) {
   ask(Internals::state(camera), action);
 }

@@ -8,7 +8,8 @@ namespace cugrab::detail {
 
 CameraState::CameraState(std::string id, OpenedSource opened)
     : info_(opened.source->info()),
-      is_live_(!opened.source->length()),
+      is_live_(opened.source->is_live()),
+      is_fed_(opened.source->is_fed()),
       find_(std::move(opened.find)),
       source_(std::move(opened.source)) {
   info_.id = std::move(id);

@@ -41,6 +41,7 @@ class CameraState : public std::enable_shared_from_this<CameraState>, Immovable 
 
   [[nodiscard]] const CameraInfo& info() const noexcept { return info_; }
   [[nodiscard]] bool is_live() const noexcept { return is_live_; }
+  [[nodiscard]] bool is_fed() const noexcept { return is_fed_; }
 
   /// Calls `action(source, settings)` under the camera's lock. Throws `CameraError` while the
   /// camera is away.
@@ -81,6 +82,7 @@ class CameraState : public std::enable_shared_from_this<CameraState>, Immovable 
   ProcessMark mark_;
   CameraInfo info_;
   bool is_live_;
+  bool is_fed_;
   std::atomic<Clock::time_point> last_trigger_{Clock::time_point()};
   std::atomic<std::uint64_t> triggers_in_run_{0};
   std::mutex mutex_;

@@ -64,7 +64,12 @@ void Session::finish(std::exception_ptr error) noexcept {
   const std::lock_guard lock(mutex_);
   receive_waiting();
   // Errors after the frame limit is reached are ignored.
-  if (receiving_) end(std::move(error));
+  if (receiving_) end_after_last_frame(std::move(error));
+}
+
+void Session::end_after_last_frame(std::exception_ptr error) noexcept {
+  if (receiving_ && receiver_) ledger_.add_lost(receiver_->source().lost_since_last_frame());
+  end(std::move(error));
 }
 
 void Session::close() noexcept {
@@ -76,7 +81,7 @@ void Session::begin_closing(Clock::time_point time) noexcept {
   if (closed_at_) return;
   closed_at_ = time;
   receive_waiting();
-  if (rules_.ids == FrameIds::recorded || !receiver_) return end();
+  if (rules_.ids == FrameIds::recorded || !receiver_) return end_after_last_frame();
   deadline_ = from_now(longest_closing);
   wake_thread();
   consumer_wake_.notify_all();

@@ -125,6 +125,7 @@ class Session final : PoolUser, ArrivalListener {
   void queue(std::size_t index) noexcept;
   FrameInfo take_oldest() noexcept;
   void wake_thread() noexcept;
+  void end_after_last_frame(std::exception_ptr error = nullptr) noexcept;
   void end(std::exception_ptr error = nullptr) noexcept;
 
   std::shared_ptr<PoolState> pool_;

@@ -48,14 +48,20 @@ std::optional<std::string> SilenceWatch::check(CameraState& camera) {
     patience_ = 2 * timing.period;
     if (!is_due()) return std::nullopt;
     is_judged_ = true;
+    const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(now - since_).count();
+    const std::string causes = source->silence_causes();
+    if (source->is_fed()) {
+      if (causes.empty()) return std::nullopt;
+      next_warning_ = now + 1min;
+      return fmt::format("camera '{}' has had no frame for {} s.{}", camera.info().id, seconds,
+                         causes);
+    }
     // Once a frame has shown that the link works, a pause that the settings explain needs no
     // warning.
     if (has_sent_ && !timing.runs_freely()) return std::nullopt;
     next_warning_ = now + 1min;
     return fmt::format("camera '{}' answers, but has sent no frame for {} s. {}{}",
-                       camera.info().id,
-                       std::chrono::duration_cast<std::chrono::seconds>(now - since_).count(),
-                       trigger_cause(timing.triggers), source->silence_causes());
+                       camera.info().id, seconds, trigger_cause(timing.triggers), causes);
   };
   try {
     return camera.use(judge);

@@ -69,6 +69,7 @@ const char* explanation_of(UncountedEnd cause) {
 Supervisor::Supervisor(std::shared_ptr<CameraState> camera, const std::shared_ptr<PoolState>& pool,
                        const Until& until, AcquisitionOptions options)
     : options_(std::move(options)),
+      frame_limit_(until.frame_count),
       run_(std::move(camera)),
       session_(pool, rules_for(run_.camera(), *pool, until, options_)),
       starved_{starved_event(run_.camera().info(), pool->size())},
@@ -84,6 +85,7 @@ Supervisor::Supervisor(std::shared_ptr<CameraState> camera, const std::shared_pt
   }
   if (options_.on_frame)
     frame_callback_ = std::make_unique<FrameCallback>(session_, options_.on_frame);
+  run_.camera().use([&](const auto& source, SettingsKeeper&) { source->limit_run(frame_limit_); });
   open_receiver();
   take_source_warnings();
   receiver_->start();
@@ -94,6 +96,7 @@ Supervisor::Supervisor(std::shared_ptr<CameraState> camera, const std::shared_pt
 Supervisor::~Supervisor() {
   session_.stop();
   thread_.join();
+  if (receiver_ != nullptr) receiver_->source().on_run_over(session_.counts().delivered);
 }
 
 void Supervisor::open_receiver() {
@@ -142,12 +145,13 @@ void Supervisor::watch(const SessionStatus& before, const SessionStatus& now) {
   CameraState& camera = run_.camera();
   Source& source = receiver_->source();
   review_receiver();
+  if (source.has_ended()) return on_source_ended();
   const bool is_quiet = now.arrivals == before.arrivals;
   if (is_quiet) {
     source.throw_if_failed();
     if (before.starved && now.starved && camera.is_live()) tell(starved_);
   }
-  if (is_quiet && source.probe() && now.has_room && camera.is_live()) {
+  if (is_quiet && source.probe() && now.has_room && (camera.is_live() || camera.is_fed())) {
     if (const std::optional<std::string> warning = silence_.check(camera)) {
       tell({Kind::warning, *warning + rejection_cause(session_.packet_counts())});
     }
@@ -204,6 +208,16 @@ void Supervisor::account_for_end() {
     }
   }
   session_.finish();
+}
+
+void Supervisor::on_source_ended() {
+  receiver_->source().throw_if_failed();
+  session_.finish();
+  const FrameCounts counts = session_.counts();
+  const std::uint64_t given = counts.delivered + counts.waiting;
+  if (given >= frame_limit_.value_or(0)) return;
+  tell({Kind::warning, fmt::format("camera '{}' has ended after {} of the {} frames asked for.",
+                                   run_.camera().info().id, given, *frame_limit_)});
 }
 
 void Supervisor::on_lost() {

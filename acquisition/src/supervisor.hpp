@@ -24,6 +24,7 @@ class Supervisor : Immovable {
 
   [[nodiscard]] Session& session() noexcept { return session_; }
   [[nodiscard]] const ProcessMark& mark() const noexcept { return mark_; }
+  [[nodiscard]] const CameraState& camera() const noexcept { return run_.camera(); }
   /// The result is null unless the options have `on_frame`.
   [[nodiscard]] FrameCallback* frame_callback() const noexcept { return frame_callback_.get(); }
 
@@ -40,6 +41,7 @@ class Supervisor : Immovable {
   void run() noexcept;
   void watch(const SessionStatus& before, const SessionStatus& now);
   void on_lost();
+  void on_source_ended();
   void account_for_end();
   void review_receiver();
   void report_damage(const SessionStatus& before, const SessionStatus& now);
@@ -53,6 +55,7 @@ class Supervisor : Immovable {
 
   ProcessMark mark_;
   AcquisitionOptions options_;
+  std::optional<std::uint64_t> frame_limit_;
   CameraState::Run run_;
   Session session_;
   /// The session owns it. It is null while the camera is away.

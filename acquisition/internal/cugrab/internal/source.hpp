@@ -45,16 +45,22 @@ class Source : Immovable {
   [[nodiscard]] virtual FlowSetInfo flow_set_info() const = 0;
   /// Tells whether a frame may have fewer rows than `size()` says, as a line-scan camera's may.
   [[nodiscard]] virtual bool may_end_frames_early() const { return false; }
-  /// Returns the number of frames in one pass over a file. It is empty for a live source.
+  /// Returns the number of frames in one pass over a file. It is empty if that is not known.
   [[nodiscard]] virtual std::optional<std::uint64_t> length() const { return std::nullopt; }
+  /// A live source loses the frames that find no free buffer. Any other source waits for its
+  /// consumer, and either has a `length` or says when it `has_ended`.
+  [[nodiscard]] virtual bool is_live() const { return !length(); }
   [[nodiscard]] virtual FrameIds frame_ids() const noexcept { return FrameIds::wide; }
   /// Returns the id of a run's first frame, if the source knows it beforehand.
   [[nodiscard]] virtual std::optional<std::uint64_t> first_frame_id() const { return std::nullopt; }
   [[nodiscard]] virtual std::shared_ptr<ChunkDecoder> make_chunk_decoder(
       RegisterReader read_register) const = 0;
 
-  // A run calls these in order: open_receiver, lock_parameters, start, stop and lock_parameters.
+  // A run calls these in order: limit_run, open_receiver, lock_parameters, start, stop and
+  // lock_parameters.
 
+  /// Says how many frames the next run delivers at most, so that a pipe is not read beyond them.
+  virtual void limit_run(std::optional<std::uint64_t> /*frames*/) {}
   /// Throws `InputError` if the settings cannot give frames. The source outlives the receiver.
   [[nodiscard]] virtual std::unique_ptr<Receiver> open_receiver(const ReceiverRequest& request) = 0;
   /// While they are locked, the size and the format cannot be changed.
@@ -75,6 +81,19 @@ class Source : Immovable {
   [[nodiscard]] bool is_lost() const noexcept { return is_lost_; }
   void mark_lost() noexcept { is_lost_ = true; }
 
+  /// Tells whether another program supplies the frames. A pause is then no fault, unless
+  /// `silence_causes` names a cause.
+  [[nodiscard]] virtual bool is_fed() const noexcept { return false; }
+  /// Tells whether the receiver has been given the last frame that will ever come. The run then
+  /// ends after that frame, with the error of `throw_if_failed` if there is one.
+  [[nodiscard]] virtual bool has_ended() const noexcept { return false; }
+  /// Counts the frames that are known to be lost since the last frame was popped. No gap in the ids
+  /// shows them if the run ends now.
+  [[nodiscard]] virtual std::uint64_t lost_since_last_frame() const noexcept { return 0; }
+  /// Says how many frames the consumer has taken in a run that is over. The receiver still exists,
+  /// so a source that cannot read a frame twice may save the others for its next run.
+  virtual void on_run_over(std::uint64_t /*delivered*/) noexcept {}
+
   /// Throws the error that has stopped the frames, such as a damaged file's.
   virtual void throw_if_failed() const {}
   [[nodiscard]] virtual std::vector<std::string> take_warnings() { return {}; }
@@ -93,6 +112,9 @@ struct OpenedSource {
 
 /// Returns a camera that is known by `id`, and that takes its frames from the source.
 [[nodiscard]] Camera make_camera(std::string id, OpenedSource opened);
+
+/// Returns a second handle to the same camera.
+[[nodiscard]] Camera share_camera(const Camera& camera);
 
 /// Calls `action` with the camera's source, under the camera's lock. Throws `CameraError` while the
 /// camera is away.
