@@ -27,6 +27,7 @@ target_link_libraries(cugrab_sources_parts INTERFACE cugrab_sources_internal Pkg
 cugrab_source_folder(genicam LIBRARIES PkgConfig::Aravis PkgConfig::Pugixml)
 cugrab_source_folder(gige USES genicam)
 cugrab_source_folder(aravis USES genicam gige LIBRARIES PkgConfig::Aravis PkgConfig::Libusb)
-cugrab_source_folder(file USES genicam)
 cugrab_source_folder(v4l2 USES genicam)
+cugrab_source_folder(push USES genicam)
+cugrab_source_folder(file USES genicam push)
 cugrab_source_folder(sim USES aravis file genicam gige)

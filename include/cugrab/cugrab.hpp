@@ -19,6 +19,7 @@
 #include "cugrab/file_sink.hpp"
 #include "cugrab/flow_set_pool.hpp"
 #include "cugrab/frame.hpp"
+#include "cugrab/frame_feed.hpp"
 #include "cugrab/frame_matcher.hpp"
 #include "cugrab/graph.hpp"
 #include "cugrab/image.hpp"
