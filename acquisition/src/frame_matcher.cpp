@@ -10,6 +10,8 @@
 #include "clock_model.hpp"
 #include "cugrab/error.hpp"
 #include "cugrab/internal/clock.hpp"
+#include "cugrab/internal/write_log.hpp"
+#include "supervisor.hpp"
 
 namespace cugrab {
 namespace detail {
@@ -21,6 +23,11 @@ class Matching {
   Matching(const std::vector<Acquisition*>& acquisitions, MatchOptions options)
       : options_(std::move(options)), inputs_(acquisitions.size()) {
     for (std::size_t i = 0; i < inputs_.size(); ++i) inputs_[i].acquisition = acquisitions[i];
+    // Such inputs have missed no frame at the start, and their arrival times may mean nothing.
+    if (options_.by == MatchBy::count && !options_.synchronized_clocks &&
+        std::all_of(inputs_.begin(), inputs_.end(), std::mem_fn(&Input::holds_its_supplier_up))) {
+      agreeing_sets_ = sets_to_agree;
+    }
   }
 
   WaitStatus wait_until(Clock::time_point deadline, std::vector<Frame>& set) {
@@ -45,6 +52,8 @@ class Matching {
   }
 
  private:
+  static constexpr int sets_to_agree = 3;
+
   struct Input {
     Acquisition* acquisition = nullptr;
     Frame head;
@@ -53,7 +62,14 @@ class Matching {
     std::uint64_t connection = 0;
     std::int64_t lead = 0;  ///< Its count is ahead of the first input's by this many frames.
     std::uint64_t unmatched = 0;
+    std::optional<FrameInfo> first;
 
+    [[nodiscard]] const CameraState& camera() const {
+      return Internals::state(*acquisition).camera();
+    }
+    [[nodiscard]] bool holds_its_supplier_up() const {
+      return camera().is_fed() && !camera().is_live();
+    }
     [[nodiscard]] std::int64_t count() const {
       return static_cast<std::int64_t>(head.info().sequence);
     }
@@ -70,10 +86,25 @@ class Matching {
     input.head = std::move(next.frame);
     const FrameInfo& info = input.head.info();
     input.time = options_.synchronized_clocks ? info.camera_time : input.clock.host_time(info);
+    if (!options_.synchronized_clocks && !is_counting()) check_pace(input, info);
     if (std::exchange(input.connection, info.connection) != info.connection) agreeing_sets_ = 0;
     if (options_.on_frame)
       options_.on_frame(static_cast<std::size_t>(&input - inputs_.data()), input.head);
     return WaitStatus::frame;
+  }
+
+  /// A clock can be learnt only from frames that arrive as they are taken.
+  void check_pace(Input& input, const FrameInfo& info) {
+    constexpr std::chrono::milliseconds jitter(100);
+    if (has_warned_of_pace_ || !input.camera().is_fed()) return;
+    if (!input.first) input.first = info;
+    const nanoseconds by_host = info.arrival - input.first->arrival;
+    if (info.camera_time - input.first->camera_time < 2 * by_host + jitter) return;
+    has_warned_of_pace_ = true;
+    write_log(LogLevel::warning,
+              fmt::format("the frames of camera '{}' arrive faster than their timestamps advance, "
+                          "so they may be mismatched. Set synchronized_clocks, or match by count.",
+                          input.camera().info().id));
   }
 
   /// A frame that is older than another input's oldest can have no partner there any more.
@@ -93,7 +124,7 @@ class Matching {
     return dropped;
   }
 
-  [[nodiscard]] bool is_counting() const { return agreeing_sets_ >= 3; }
+  [[nodiscard]] bool is_counting() const { return agreeing_sets_ >= sets_to_agree; }
 
   void learn_counts() {
     for (Input& input : inputs_) {
@@ -106,6 +137,7 @@ class Matching {
   MatchOptions options_;
   std::vector<Input> inputs_;
   int agreeing_sets_ = 0;
+  bool has_warned_of_pace_ = false;
 };
 
 }  // namespace detail

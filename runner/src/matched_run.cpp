@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <thread>
 #include <utility>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/source.hpp"
 
 namespace cugrab::detail {
 
@@ -19,6 +21,9 @@ MatchedRun::MatchedRun(std::vector<RunnerState*> runners, const Until& until, Ma
   if (runners_.size() < 2) throw InputError("matching needs several cameras.");
   for (RunnerState* runner : runners_) {
     if (runner->camera().is_live()) continue;
+    bool is_fed = false;
+    with_source(runner->camera(), [&](const Source& source) { is_fed = source.is_fed(); });
+    if (is_fed) continue;
     throw InputError(fmt::format("matching needs live cameras, and '{}' has no clock.",
                                  runner->camera().info().id));
   }
@@ -30,7 +35,12 @@ void MatchedRun::run(std::size_t index, ThreadGroup& threads) {
   ++started_;
   // Until the last camera has started, the other cameras' frames can have no partners.
   while (started_ < runners_.size() && !threads.is_cancelled()) {
-    if (pass_over(index, std::chrono::milliseconds(1)) == WaitStatus::end) return;
+    constexpr std::chrono::milliseconds moment(1);
+    if (!runners_[index]->camera().is_live()) {
+      std::this_thread::sleep_for(moment);  // Its frames can wait for their partners.
+    } else if (pass_over(index, moment) == WaitStatus::end) {
+      return;
+    }
     runners_[index]->set_unmatched(passed_over_[index]);
   }
   if (++ready_ == runners_.size()) match();

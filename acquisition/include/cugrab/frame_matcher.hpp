@@ -21,6 +21,7 @@ enum class MatchBy {
   time,
   /// Pairs the Nth frame of each camera. Lost frames still count. At the start and after a
   /// reconnection, timestamps decide until three sets in a row agree on how the counts line up.
+  /// Pipes and feeds that all wait are paired from their first frames, unless they share a clock.
   count,
 };
 
