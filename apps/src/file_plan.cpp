@@ -91,7 +91,7 @@ FilePlan::FilePlan(const GrabOptions& options) : frames_(options.frames) {
 }
 
 void FilePlan::add_played(const std::string& path) {
-  add_input(path);
+  add_input(path == "-" ? "/proc/self/fd/0" : path);
   std::error_code ignored;
   if (fs::exists(fs::path(path) / "index.csv", ignored) &&
       fs::exists(fs::path(path) / "frames.raw", ignored)) {

@@ -6,6 +6,8 @@
 #include "file_player.hpp"
 #include "genicam_chunk_decoder.hpp"
 #include "genicam_source.hpp"
+#include "input_pipe.hpp"
+#include "pipe_source.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -58,6 +60,7 @@ std::unique_ptr<StoredFrames> open_stored_frames(const std::filesystem::path& pa
 }  // namespace
 
 OpenedSource open_file_source(const std::filesystem::path& path) {
+  if (InputPipe::is_named_by(path)) return open_pipe_source(path);
   return {std::make_shared<FileSource>(std::make_shared<FilePlayer>(open_stored_frames(path)))};
 }
 

@@ -6,7 +6,7 @@
 
 namespace cugrab::detail {
 
-/// Opens an image, a raw dump, a folder of either, or a recording. Throws `InputError`.
+/// Opens an image, a raw dump, a folder of either, a recording, or a pipe. Throws `InputError`.
 [[nodiscard]] OpenedSource open_file_source(const std::filesystem::path& path);
 
 }  // namespace cugrab::detail

@@ -26,14 +26,7 @@ class RawDump final : public StoredFrames {
   [[nodiscard]] std::string model() const override { return "Raw dump"; }
 
   void describe(Description& description) const override {
-    constexpr auto before_start = Description::Settable::before_start;
-    description.begin_category("ImageFormatControl");
-    description.add_integer({"Width", "The width of each frame in the file.", before_start},
-                            Register::width, {0, 1, max_image_side});
-    description.add_integer({"Height", "The height of each frame in the file.", before_start},
-                            Register::height, {0, 1, max_image_side});
-    description.add_choice({"PixelFormat", "The format of each frame in the file.", before_start},
-                           Register::format, Description::of_formats(pixel_formats()));
+    describe_raw_frames(description);
     describe_playback(description);
   }
 
@@ -85,6 +78,17 @@ class RawDump final : public StoredFrames {
 };
 
 }  // namespace
+
+void describe_raw_frames(Description& description) {
+  constexpr auto before_start = Description::Settable::before_start;
+  description.begin_category("ImageFormatControl");
+  description.add_integer({"Width", "The width of each frame in the file.", before_start},
+                          Register::width, {0, 1, max_image_side});
+  description.add_integer({"Height", "The height of each frame in the file.", before_start},
+                          Register::height, {0, 1, max_image_side});
+  description.add_choice({"PixelFormat", "The format of each frame in the file.", before_start},
+                         Register::format, Description::of_formats(pixel_formats()));
+}
 
 std::unique_ptr<StoredFrames> open_raw_dump(const ImageFolder& folder) {
   return std::make_unique<RawDump>(folder);

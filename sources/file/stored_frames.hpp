@@ -71,6 +71,9 @@ class StoredFrames : Immovable {
 /// Opens image files. It checks every file's header at once.
 [[nodiscard]] std::unique_ptr<StoredFrames> open_image_sequence(const ImageFolder& folder);
 
+/// Adds a Width, a Height and a PixelFormat that the user must set.
+void describe_raw_frames(Description& description);
+
 /// Opens files of frames without a header, whose size and format the user sets.
 [[nodiscard]] std::unique_ptr<StoredFrames> open_raw_dump(const ImageFolder& folder);
 

@@ -1,5 +1,6 @@
 #include "cugrab/cugrab.hpp"
 #include "kernels/every_operation.hpp"
+#include "sources/suppliers.hpp"
 #include "support/allocation_counter.hpp"
 #include "support/cameras.hpp"
 #include "support/network.hpp"
@@ -38,6 +39,22 @@ TEST_P(FrameLoop, AllocatesNothingOnAnyThread) {
     EXPECT_EQ(allocations() - running, 0U);
     EXPECT_GT(running, before_start);
   }
+}
+
+TEST_P(FrameLoop, PipesAndFeedsAllocateNothing) {
+  const auto allocations_of = [&](Camera camera) {
+    FlowSetPool pool(device(), camera.flow_set_info(), 4, memory());
+    AcquisitionOptions options;
+    options.on_event = [](const CameraEvent& /*event*/) {};
+    Acquisition acquisition(camera, pool, {}, options);
+    EXPECT_TRUE(acquisition.next());
+    const std::uint64_t running = allocations();
+    for (int i = 0; i < 200; ++i) EXPECT_TRUE(acquisition.next());
+    return allocations() - running;
+  };
+  EXPECT_EQ(allocations_of(EndlessPipe().camera()), 0U);
+  EXPECT_EQ(allocations_of(EndlessFeed(WhenFull::wait).camera()), 0U);
+  EXPECT_EQ(allocations_of(EndlessFeed(WhenFull::lose).camera()), 0U);
 }
 
 TEST_P(FrameLoop, NoPreparedOperationAllocates) {

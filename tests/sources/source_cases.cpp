@@ -4,6 +4,7 @@
 
 #include "cugrab/acquisition.hpp"
 #include "cugrab/recorder.hpp"
+#include "suppliers.hpp"
 
 namespace cugrab::test {
 namespace {
@@ -23,10 +24,7 @@ Camera open_raw_dump(const TempDir& folder) {
   std::string dump;
   for (int id = 1; id <= 256; ++id) dump += pixels_of_frame(id);
   folder.write("dump.raw", dump);
-  Camera camera = open_in(folder, "dump.raw");
-  camera.set("Width", contract_frame.size.width);
-  camera.set("Height", contract_frame.size.height);
-  return camera;
+  return with_contract_size(open_in(folder, "dump.raw"));
 }
 
 void with_images(const TempDir& folder, const SourceTest& test) {
@@ -52,15 +50,25 @@ SourceCase simulator_case(const char* name, bool needs_network) {
           }};
 }
 
+SourceCase feed_case(const char* name, WhenFull when_full) {
+  return {name, false, [when_full](const TempDir&, const SourceTest& test) {
+            test(EndlessFeed(when_full).camera());
+          }};
+}
+
 }  // namespace
 
 std::vector<SourceCase> source_cases() {
-  return {simulator_case("sim", false),
-          simulator_case("sim-gige", true),
-          {"images", false, with_images},
-          {"raw dump", false,
-           [](const TempDir& folder, const SourceTest& test) { test(open_raw_dump(folder)); }},
-          {"recording", false, with_recording}};
+  return {
+      simulator_case("sim", false),
+      simulator_case("sim-gige", true),
+      {"images", false, with_images},
+      {"raw dump", false,
+       [](const TempDir& folder, const SourceTest& test) { test(open_raw_dump(folder)); }},
+      {"recording", false, with_recording},
+      {"pipe", false, [](const TempDir&, const SourceTest& test) { test(EndlessPipe().camera()); }},
+      feed_case("feed that waits", WhenFull::wait),
+      feed_case("feed that loses", WhenFull::lose)};
 }
 
 }  // namespace cugrab::test
