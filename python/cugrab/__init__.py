@@ -46,6 +46,7 @@ from ._features import (
     Features as Features,
     SettingProblem as SettingProblem,
 )
+from ._feed import FrameFeed as FrameFeed
 from ._images import from_numpy as from_numpy, read_image as read_image, write_image as write_image
 from ._measurements import (
     Blob as Blob,

@@ -14,7 +14,7 @@ from ._features import Features, SettingProblem
 from ._images import Path
 
 # Python handles Ctrl-C, and gets the camera's events, between waits of this many seconds.
-_WAIT = 0.05
+WAIT = 0.05
 # After this many seconds with every buffer held, and the event that says so, none will come back.
 _PATIENCE = 0.5
 _RECEIVERS = ("auto", "direct", "aravis")  # The order is that of ReceiverKind in C++.
@@ -121,7 +121,7 @@ class Frames(Iterator[_core.Frame]):
         left = self._timeout
         while True:
             self._tell_events()
-            frame = self._acquisition.wait_for(min(left, _WAIT))
+            frame = self._acquisition.wait_for(min(left, WAIT))
             if frame is not None:
                 return frame
             waited = time.monotonic() - start
@@ -162,7 +162,13 @@ class Camera:
     """
 
     def __init__(
-        self, name: str = "", *, device: str = "auto", memory: str = "auto", buffers: int = 8
+        self,
+        name: str = "",
+        *,
+        device: str = "auto",
+        memory: str = "auto",
+        buffers: int = 8,
+        _opened: _core.Camera | None = None,
     ) -> None:
         require_positive("buffers", buffers)
         self.device = _core.device_id(device)
@@ -170,7 +176,8 @@ class Camera:
         self._buffers = buffers
         self._acquisition: _core.Acquisition | None = None
         self._frames: Callable[[], Frames | None] = lambda: None
-        self._camera: _core.Camera | None = _core.Camera.open(name)
+        self._camera: _core.Camera | None = _opened or _core.Camera.open(name)
+        self._is_live = self._camera.is_live()
         self.info = CameraInfo(*self._camera.info())
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -250,7 +257,7 @@ class Camera:
             math.inf if timeout is None else timeout,
             on_event,
             _is_endless=seconds is None,
-            _is_live=self.info.transport != "file",
+            _is_live=self._is_live,
         )
         self._frames = weakref.ref(frames)
         return frames

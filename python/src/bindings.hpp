@@ -27,6 +27,7 @@ void bind_array(nb::module_& module);
 void bind_beads(nb::module_& module);
 void bind_calibrate(nb::module_& module);
 void bind_camera(nb::module_& module);
+void bind_feed(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);
 void bind_stages(nb::module_& module);

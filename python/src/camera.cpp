@@ -198,6 +198,7 @@ void bind_camera(nb::module_& module) {
       .def_static(
           "open", [](Name name) { return share<Camera>(Camera::open(name)); }, OthersRun())
       .def("info", [](const Camera& camera) { return as_tuple(camera.info()); })
+      .def("is_live", &Camera::is_live)
       .def(
           "has_feature", [](const Camera& c, Name name) { return c.has_feature(name); },
           OthersRun())

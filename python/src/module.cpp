@@ -97,6 +97,7 @@ NB_MODULE(_core, module) {
   bind_camera(module);
   bind_beads(module);
   bind_calibrate(module);
+  bind_feed(module);
   bind_pipeline(module);
   bind_recorders(module);
   bind_stages(module);
