@@ -146,11 +146,12 @@ TEST(Feeds, AreRunAndRecordedLikeACamera) {
   runner.add([](const Frame& frame, const ResultLease& results) {
     EXPECT_TRUE(is_uniform(results->image().host(), frame.info().id));
   });
-  const std::future<void> pusher = std::async(std::launch::async, [&] {
+  std::future<void> pusher = std::async(std::launch::async, [&] {
     for (int id = 2; id <= 200; id += 2) push_numbered(feed, id, id * 1ms);
     feed.close();
   });
   runner.run();
+  pusher.get();
   EXPECT_EQ(runner.report().processed, 100U);
   EXPECT_EQ(runner.report().frames.lost, 99U);
 
@@ -205,9 +206,11 @@ TEST(Feeds, AreRunTogetherInMatchedSetsWithoutLosingOne) {
     for (int id = 1; id <= 40; ++id) push_numbered(*feed, id);
     feed->close();
   };
-  const std::future<void> first = std::async(std::launch::async, supply, &feeds.front());
-  const std::future<void> second = std::async(std::launch::async, supply, &feeds.back());
+  std::future<void> first = std::async(std::launch::async, supply, &feeds.front());
+  std::future<void> second = std::async(std::launch::async, supply, &feeds.back());
   run_together({&left, &right}, {}, MatchOptions{MatchBy::count});
+  first.get();
+  second.get();
   EXPECT_EQ(left.report().processed, 40U);
   EXPECT_EQ(right.report().processed, 40U);
 }
