@@ -16,6 +16,18 @@ constexpr std::uint32_t code(std::string_view letters) {
   return v4l2_fourcc(letters[0], letters[1], letters[2], letters[3]);
 }
 
+bool is_yuv422(std::uint32_t fourcc) {
+  return fourcc == V4L2_PIX_FMT_YUYV || fourcc == V4L2_PIX_FMT_UYVY;
+}
+
+template <class Format>
+bool has_limited_yuv(const Format& format) {
+  if (!is_yuv422(format.pixelformat)) return false;
+  return format.quantization == V4L2_QUANTIZATION_DEFAULT
+             ? format.colorspace != V4L2_COLORSPACE_JPEG
+             : format.quantization == V4L2_QUANTIZATION_LIM_RANGE;
+}
+
 }  // namespace
 
 std::string VideoFormat::name() const { return own_name != nullptr ? own_name : to_string(format); }
@@ -102,12 +114,14 @@ DriverFormat::DriverFormat(const v4l2_format& given) {
     width = single.width;
     height = single.height;
     planes[0] = {single.bytesperline, single.sizeimage};
+    is_limited_yuv = has_limited_yuv(single);
     return;
   }
   const v4l2_pix_format_mplane& multi = given.fmt.pix_mp;
   fourcc = multi.pixelformat;
   width = multi.width;
   height = multi.height;
+  is_limited_yuv = has_limited_yuv(multi);
   plane_count = std::clamp<std::size_t>(multi.num_planes, 1, max_video_planes);
   for (std::size_t i = 0; i < plane_count; ++i) {
     planes[i] = {multi.plane_fmt[i].bytesperline, multi.plane_fmt[i].sizeimage};
@@ -122,9 +136,15 @@ v4l2_format DriverFormat::as_request(std::uint32_t buffer_type) const {
     format.width = width;
     format.height = height;
     format.field = V4L2_FIELD_NONE;
+    if (!is_yuv422(fourcc)) return;
+    format.flags = 2;  // Headers from Linux 5.10 on call this V4L2_PIX_FMT_FLAG_SET_CSC.
+    format.colorspace = V4L2_COLORSPACE_SRGB;  // Without a colour space, Linux ignores the rest.
+    format.ycbcr_enc = V4L2_YCBCR_ENC_601;
+    format.quantization = V4L2_QUANTIZATION_FULL_RANGE;
   };
   if (buffer_type == V4L2_BUF_TYPE_VIDEO_CAPTURE) {
     fill(request.fmt.pix);
+    request.fmt.pix.priv = V4L2_PIX_FMT_PRIV_MAGIC;
     request.fmt.pix.bytesperline = planes[0].pitch_bytes;
   } else {
     fill(request.fmt.pix_mp);

@@ -48,7 +48,8 @@ struct DriverFormat {
 
   DriverFormat() = default;
   explicit DriverFormat(const v4l2_format& given);
-  /// Returns a request for this format, in which the driver chooses each plane's size.
+  /// Returns a request for this format, in which the driver chooses each plane's size. It asks for
+  /// YUV as cugrab reads it, which is full-range BT.601.
   [[nodiscard]] v4l2_format as_request(std::uint32_t buffer_type) const;
 
   std::uint32_t fourcc = 0;
@@ -56,6 +57,7 @@ struct DriverFormat {
   std::uint32_t height = 0;
   std::size_t plane_count = 1;
   std::array<Plane, max_video_planes> planes{};
+  bool is_limited_yuv = false;  ///< It is YUV422 whose luma goes from 16 to 235.
 };
 
 /// Says where the driver has put a frame's bytes in each of a buffer's planes.

@@ -55,8 +55,13 @@ VideoSettings::VideoSettings(VideoNode& node, VideoQueue& queue, std::uint32_t b
   const auto usable = std::find_if(fourccs_.begin(), fourccs_.end(), find_video_format);
   const std::uint32_t fourcc = current().fourcc;
   if (find_video_format(fourcc) != nullptr) {
+    if (!is_tegra() && !current().is_limited_yuv) return;
     // A camera that another program is using can still be looked at.
-    if (is_tegra()) unless_refused([&] { apply(fourcc); });
+    unless_refused([&] {
+      const std::optional<double> hz = rate_hz();
+      apply(fourcc);
+      if (hz && hz != rate_hz()) write_rate(*hz);
+    });
   } else if (usable != fourccs_.end()) {
     apply(*usable);
   } else {
@@ -91,6 +96,11 @@ std::vector<std::string> VideoSettings::prepare_run() {
         "its rows are {} bytes apart, which is no multiple of its RowAlignment of {}. If the "
         "picture is sheared, choose another Width.",
         layout().pitch_bytes, row_alignment_));
+  }
+  if (current().is_limited_yuv) {
+    warnings.emplace_back(
+        "its driver says that its YUV goes from 16 to 235, and cugrab reads YUV as going from 0 to "
+        "255. For full contrast, choose MJPEG or an RGB or Bayer format if it has one.");
   }
   const double hz = rate_hz().value_or(0);
   if (wished_hz_ && !is_same_rate(hz, *wished_hz_)) {
