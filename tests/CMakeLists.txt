@@ -97,6 +97,7 @@ if(CUGRAB_PYTHON)
 endif()
 
 add_subdirectory(released)
+add_subdirectory(v4l2)
 
 add_executable(cugrab-soak EXCLUDE_FROM_ALL soak/soak.cpp)
 cugrab_configure(cugrab-soak)

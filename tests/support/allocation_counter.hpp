@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstdint>
 
-// These count the calls of operator new. Only cugrab-allocation-tests links them, because they
-// replace that operator.
+// These count the calls of operator new. They replace that operator, so cugrab-tests does not link
+// them.
 namespace cugrab::test {
 
 [[nodiscard]] std::atomic<std::uint64_t>& allocations();
