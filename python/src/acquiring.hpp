@@ -54,6 +54,7 @@ struct Acquiring {
   FrameCounts final_counts{};
   std::uint64_t final_gaps = 0;
   std::optional<ReceiverKind> final_receiver{};
+  std::optional<CaptureMethod> final_capture_method{};
   PacketCounts final_packets{};
   FirstPipeline first_pipeline = std::make_shared<std::weak_ptr<EarlyStarter>>();
   detail::ProcessMark process{};

@@ -76,6 +76,7 @@ void close(Acquiring& acquiring) {
   acquiring.final_counts = acquisition->counts();
   acquiring.final_gaps = acquisition->uncounted_gaps();
   acquiring.final_receiver = acquisition->receiver();
+  acquiring.final_capture_method = acquisition->capture_method();
   acquiring.final_packets = acquisition->packet_counts();
   acquiring.acquisition.reset();
 }
@@ -97,6 +98,13 @@ std::optional<std::string> receiver_name(const Acquiring& acquiring) {
   const std::optional<ReceiverKind> kind =
       acquiring.acquisition ? acquiring.acquisition->receiver() : acquiring.final_receiver;
   return kind ? std::optional(std::string(to_string(*kind))) : std::nullopt;
+}
+
+std::optional<std::string> capture_method_name(const Acquiring& acquiring) {
+  const std::optional<CaptureMethod> method = acquiring.acquisition
+                                                  ? acquiring.acquisition->capture_method()
+                                                  : acquiring.final_capture_method;
+  return method ? std::optional(std::string(to_string(*method))) : std::nullopt;
 }
 
 nb::object as_object(const FeatureValue& value) {
@@ -182,6 +190,7 @@ void bind_camera(nb::module_& module) {
       .def("counts", counts)
       .def("packet_counts", packet_counts)
       .def("receiver", receiver_name)
+      .def("capture_method", capture_method_name)
       .def("uncounted_gaps",
            [](const Acquiring& a) {
              return a.acquisition ? a.acquisition->uncounted_gaps() : a.final_gaps;
