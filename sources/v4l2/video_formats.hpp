@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cugrab/flow_set_pool.hpp"
 #include "cugrab/internal/payload_report.hpp"
 #include "video_node.hpp"
 

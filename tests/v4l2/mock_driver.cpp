@@ -21,7 +21,7 @@ constexpr std::uint32_t offset_step = 1U << 20U;
 
 template <class Array>
 void put_text(Array& to, std::string_view text) {
-  std::memcpy(to, text.data(), std::min(text.size(), sizeof to - 1));
+  text.copy(reinterpret_cast<char*>(to), sizeof to - 1);
 }
 
 std::shared_ptr<void> map_file(int file, std::size_t bytes, int protection) {
