@@ -112,7 +112,8 @@ MjpegDecoder::Result MjpegDecoder::decode(const std::uint8_t* data, std::size_t 
     // A damaged picture can make nvJPEG throw too. If the GPU itself has failed, waiting throws.
     bool is_decoded = false;
     failure_of([&] { is_decoded = state_->gpu->decode(picture, pixels, stream); });
-    out.settle();
+    // Batches read a camera's frames from the CPU's copy, so a staged buffer is downloaded now.
+    out.host(Access::read);
     if (is_decoded) return Result::by_gpu;
     out.reclaim();
   }

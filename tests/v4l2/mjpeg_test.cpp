@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "cugrab/cugrab.hpp"
 #include "event_text.hpp"
@@ -56,11 +57,14 @@ class V4l2Mjpeg : public TargetTest {
     driver_->send({jpeg});
     const Frame frame = acquisition_->wait_for(std::chrono::seconds(30)).frame;
     ASSERT_TRUE(frame);
+    const cv::Mat at_base(mjpeg_size.height, mjpeg_size.width, CV_8UC3);
+    std::memcpy(at_base.data, frame.base(), dense_bytes(frame.spec()));
     Stream stream(device());
     Image copied(device(), frame.spec());
     copy(frame.on(stream), copied, stream);
     EXPECT_LE(cv::norm(to_mat(copied.host()), ramps(mjpeg_size, blue), cv::NORM_INF), 10);
-    EXPECT_TRUE(same_pixels(frame.host(), to_mat(copied.host())));
+    EXPECT_TRUE(same_pixels(copied.host(), at_base));
+    EXPECT_TRUE(same_pixels(frame.host(), at_base));
   }
 
   std::shared_ptr<MockDriver> driver_ =
