@@ -87,7 +87,9 @@ void RunnerState::prepare() {
   report_.buffers = pool_->size();
   report_.memory = pool_->memory();
   if (memory == Memory::automatic && device_.is_gpu() && pipeline_) {
-    report_.memory = pipeline_->uploads() ? Memory::staged : Memory::mapped;
+    // A pool that is made of a driver's buffers is registered.
+    const Memory in_place = report_.memory == Memory::registered ? report_.memory : Memory::mapped;
+    report_.memory = pipeline_->uploads() ? Memory::staged : in_place;
   }
 }
 
