@@ -80,6 +80,7 @@ void Session::close() noexcept {
 void Session::begin_closing(Clock::time_point time) noexcept {
   if (closed_at_) return;
   closed_at_ = time;
+  if (receiver_) receiver_->unchecked().end_waits();
   receive_waiting();
   if (rules_.ids == FrameIds::recorded || !receiver_) return end_after_last_frame();
   deadline_ = from_now(longest_closing);
@@ -399,6 +400,7 @@ void Session::end(std::exception_ptr error) noexcept {
   if (!error_) error_ = std::move(error);
   earlier_packets_ = packets_so_far();
   receiving_ = false;
+  if (receiver_) receiver_->unchecked().end_waits();
   early_.end(std::nullopt);
   ledger_.end_connection();
   wake_thread();

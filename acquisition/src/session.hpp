@@ -118,6 +118,9 @@ class Session final : PoolUser, ArrivalListener {
   void make_ready(const FrameInfo& frame) noexcept;
   void give_back(std::size_t index) noexcept;
   [[nodiscard]] PacketCounts packets_so_far() const noexcept;
+  [[nodiscard]] bool try_begin_wait(std::optional<Clock::time_point> deadline) noexcept;
+  void wait_in_receiver(std::unique_lock<std::mutex>& lock,
+                        std::optional<Clock::time_point> deadline) noexcept;
   [[nodiscard]] bool uploads_early() const;
   void read_band(std::unique_lock<std::mutex>& lock, const BandReader* reader);
   [[nodiscard]] WaitResult take_frame();

@@ -15,18 +15,40 @@ WaitResult Session::wait_until(std::optional<Clock::time_point> deadline,
     return !is_reading_band_ && (has_result() || has_band);
   };
   while (true) {
+    bool waits_here = false;
     band_waiters_ += reader != nullptr ? 1 : 0;
-    const bool is_in_time = consumer_wake_.wait_until(lock, deadline, has_news);
+    const bool is_in_time = consumer_wake_.wait_until(
+        lock, deadline, [&] { return has_news() || (waits_here = try_begin_wait(deadline)); });
     band_waiters_ -= reader != nullptr ? 1 : 0;
     if (!is_in_time) return {WaitStatus::timeout, {}};
+    if (waits_here) wait_in_receiver(lock, deadline);
     if (has_result()) return take_frame();
-    read_band(lock, reader);
+    if (!waits_here) {
+      read_band(lock, reader);
+    } else if (deadline && Clock::now() >= *deadline) {
+      return {WaitStatus::timeout, {}};
+    }
   }
+}
+
+bool Session::try_begin_wait(std::optional<Clock::time_point> deadline) noexcept {
+  return receiver_ && receiver_->unchecked().try_begin_wait(!deadline || Clock::now() < *deadline);
+}
+
+void Session::wait_in_receiver(std::unique_lock<std::mutex>& lock,
+                               std::optional<Clock::time_point> deadline) noexcept {
+  Receiver& receiver = receiver_->unchecked();
+  lock.unlock();
+  receiver.wait_on_this_thread(deadline ? *deadline - Clock::now() : std::chrono::hours(1));
+  lock.lock();
+  receive_waiting();
+  consumer_wake_.notify_all();  // Another consumer may now wait in the receiver.
 }
 
 ArrivingFrame Session::next_arriving() {
   auto lock = lock_promptly(mutex_);
   ++row_waiters_;
+  if (receiver_) receiver_->unchecked().end_waits();
   consumer_wake_.wait_until(lock, std::nullopt, [&] {
     return !is_reading_band_ && (ready_count_ > 0 || !receiving_ || early_.can_be_claimed());
   });

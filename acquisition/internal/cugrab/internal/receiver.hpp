@@ -80,6 +80,17 @@ class Receiver : Immovable {
   /// Takes back the flow set that was filled first, if there is one.
   [[nodiscard]] virtual std::optional<Received> pop() noexcept = 0;
 
+  // With these, a receiver may let a consumer do its waiting, which saves waking that consumer. The
+  // first and the last do not block. The destructor waits for a consumer that has begun.
+
+  /// If this returns true, the caller must call `wait_on_this_thread`. `is_idle` is false if the
+  /// caller only looks for a frame. The listener hears when the answer may have changed.
+  [[nodiscard]] virtual bool try_begin_wait(bool /*is_idle*/) noexcept { return false; }
+  /// Returns once `pop` has a frame or `limit` has passed, or sooner.
+  virtual void wait_on_this_thread(Clock::duration /*limit*/) noexcept {}
+  /// Ends such a wait, and allows no more.
+  virtual void end_waits() noexcept {}
+
   // These are safe from any thread.
 
   /// The result is empty unless the frames come over GigE Vision or USB3 Vision.
