@@ -6,7 +6,6 @@
 #include "cugrab/internal/text.hpp"
 #include "device_port.hpp"
 #include "genicam_feature_map.hpp"
-#include "payload_layout.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -40,12 +39,6 @@ AravisSource::AravisSource(std::string transport, Ref<ArvDevice>& device, const 
           std::move(transport), xml, port,
           std::make_unique<GenicamFeatureMap>(xml, *port, arv_device_get_genicam(device.get()))),
       device_(std::move(device)) {}
-
-PixelFormat AravisSource::format() const {
-  const auto code = static_cast<std::uint32_t>(integer("PixelFormat"));
-  return (PixelCodes::is_standard(code) ? PixelCodes() : pixel_codes_of(features()))
-      .format_of(code);
-}
 
 bool AravisSource::may_end_frames_early() const {
   return !starts_with(features().text_of("DeviceScanType"), "Area");

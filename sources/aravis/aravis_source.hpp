@@ -16,7 +16,7 @@ namespace cugrab::detail {
 /// device. If that reference is the last, the thread joins itself and GLib aborts.
 class AravisSource : public GenicamSource {
  public:
-  [[nodiscard]] PixelFormat format() const final;
+  [[nodiscard]] PixelFormat format() const final { return format_by_name(); }
   /// A camera that does not state its type is taken for a line-scan camera.
   [[nodiscard]] bool may_end_frames_early() const final;
 

@@ -37,19 +37,6 @@ std::int64_t stated_row_padding(const Source& source, const ReceiverRequest& req
 
 }  // namespace
 
-PixelCodes pixel_codes_of(const FeatureMap& features) {
-  PixelCodes codes;
-  unless_refused([&] {
-    const auto needs_name = [](std::int64_t code) {
-      return !PixelCodes::is_standard(static_cast<std::uint32_t>(code));
-    };
-    for (const Feature::Choice& entry : features.at("PixelFormat").choices_where(needs_name)) {
-      codes.add(entry.name, static_cast<std::uint32_t>(entry.number));
-    }
-  });
-  return codes;
-}
-
 PayloadRules payload_rules(const Source& source, const ReceiverRequest& request,
                            ByteOrder tag_order) {
   const FeatureMap& features = source.features();

@@ -2,13 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "cugrab/internal/limits.hpp"
 #include "genicam_chunk_decoder.hpp"
 #include "genicam_feature_map.hpp"
+#include "pixel_codes.hpp"
 
 namespace cugrab::detail {
+namespace {
+
+/// A 3D camera has a PixelFormat for each component. The result is the format of its intensity
+/// image, and is empty unless that is sent while ComponentSelector stands on another component.
+std::optional<std::int64_t> format_of_intensity(const FeatureMap& features) {
+  const Feature* format = features.find("PixelFormat");
+  if (format == nullptr) return std::nullopt;
+  const std::vector<std::string> selectors = features.selectors_of(*format);
+  if (std::count(selectors.begin(), selectors.end(), "ComponentSelector") == 0) return std::nullopt;
+
+  const std::string selected = features.text_of("ComponentSelector");
+  const auto select = [&](std::string_view component) {
+    return unless_refused([&] { features.at("ComponentSelector").set(component); });
+  };
+  if (selected == "Intensity" || !select("Intensity")) return std::nullopt;
+  std::optional<std::int64_t> code;
+  if (features.text_of("ComponentEnable") != "false") {
+    unless_refused([&] { code = format->number(); });
+  }
+  select(selected);
+  return code;
+}
+
+}  // namespace
 
 GenicamSource::GenicamSource(std::string transport, std::string xml,
                              const std::shared_ptr<Port>& port)
@@ -43,6 +69,13 @@ Size GenicamSource::size() const {
 
 PixelFormat GenicamSource::format() const {
   return static_cast<PixelFormat>(integer("PixelFormat"));
+}
+
+PixelFormat GenicamSource::format_by_name() const {
+  const auto code =
+      static_cast<std::uint32_t>(format_of_intensity(features()).value_or(integer("PixelFormat")));
+  return (PixelCodes::is_standard(code) ? PixelCodes() : pixel_codes_of(features()))
+      .format_of(code);
 }
 
 FlowSetInfo GenicamSource::flow_set_info() const {

@@ -40,8 +40,8 @@ class GenicamSource : public Source {
 
   [[nodiscard]] std::unique_ptr<Receiver> open_receiver(const ReceiverRequest& request) final;
   void lock_parameters(bool locked) noexcept final;
-  void start() final;
-  void stop() final;
+  void start() override;
+  void stop() override;
 
   /// Call this before the source is used, if a simulator stands behind its port.
   void set_simulator(std::shared_ptr<SimulatorState> state) { simulator_ = std::move(state); }
@@ -59,6 +59,9 @@ class GenicamSource : public Source {
   [[nodiscard]] virtual std::unique_ptr<Receiver> make_receiver(const ReceiverRequest& request) = 0;
   /// Returns the rate of the clock that the timestamps count, or 0 if the camera does not say.
   [[nodiscard]] virtual std::uint64_t ticks_a_second() const { return std::nano::den; }
+
+  /// Reads the format of a real camera, whose maker's codes mean what their names say.
+  [[nodiscard]] PixelFormat format_by_name() const;
 
   [[nodiscard]] Port& port() const noexcept { return *port_; }
   /// Reads a feature that every camera must have. Throws `CameraError` if it cannot.

@@ -75,4 +75,17 @@ PixelFormat PixelCodes::format_of(std::uint32_t code) const noexcept {
   return static_cast<PixelFormat>(collides ? code | 0xFFFFU : code);
 }
 
+PixelCodes pixel_codes_of(const FeatureMap& features) {
+  PixelCodes codes;
+  unless_refused([&] {
+    const auto needs_name = [](std::int64_t code) {
+      return !PixelCodes::is_standard(static_cast<std::uint32_t>(code));
+    };
+    for (const Feature::Choice& entry : features.at("PixelFormat").choices_where(needs_name)) {
+      codes.add(entry.name, static_cast<std::uint32_t>(entry.number));
+    }
+  });
+  return codes;
+}
+
 }  // namespace cugrab::detail

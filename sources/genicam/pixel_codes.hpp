@@ -4,6 +4,7 @@
 #include <map>
 #include <string_view>
 
+#include "cugrab/internal/feature_map.hpp"
 #include "cugrab/pixel_format.hpp"
 
 namespace cugrab::detail {
@@ -26,5 +27,8 @@ class PixelCodes {
  private:
   std::map<std::uint32_t, PixelFormat> by_name_;
 };
+
+/// Reads the names of a camera's own codes from its PixelFormat.
+[[nodiscard]] PixelCodes pixel_codes_of(const FeatureMap& features);
 
 }  // namespace cugrab::detail
