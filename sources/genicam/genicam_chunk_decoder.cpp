@@ -98,7 +98,12 @@ FeatureValue GenicamChunkDecoder::value(const ChunkStore& chunks, std::string_vi
 
   FeatureValue value;
   port_.has_read_chunk = false;
-  if (unless_refused([&] { value = feature.read(); }) && port_.has_read_chunk) return value;
+  const bool is_read = unless_refused([&] {
+    value = feature.read();
+    // The description may hold the value itself, and offer it only while its chunk is there.
+    if (!port_.has_read_chunk && !feature.is_available()) port_.has_read_chunk = false;
+  });
+  if (is_read && port_.has_read_chunk) return value;
   throw InputError(fmt::format(
       "the frame does not carry {}. Before the acquisition, set ChunkModeActive, and ChunkEnable "
       "with ChunkSelector={}.",
