@@ -45,7 +45,12 @@ class AravisError : Immovable {
   }
 
   [[nodiscard]] std::string message() const {
-    return error_ != nullptr ? error_->message : "no reason given";
+    std::string text = error_ != nullptr ? error_->message : "no reason given";
+    // Aravis puts the name of every node on the way to a register in front, in brackets.
+    while (text.rfind('[', 0) == 0 && text.find("] ") != std::string::npos) {
+      text.erase(0, text.find("] ") + 2);
+    }
+    return text;
   }
 
  private:
