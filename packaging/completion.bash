@@ -4,7 +4,7 @@
 _cugrab() {
   local typed=${COMP_WORDS[COMP_CWORD]} words=
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-    -c | --camera) words='sim sim-gige' ;;
+    -c | --camera) words="sim sim-gige gentl: $(compgen -G '/dev/video*')" ;;
     -p | --pipeline) words=$("$1" grab --help-stages | grep -o '^[a-z][a-z0-9_]*') ;;
     --device) words='auto cpu cuda' ;;
     --memory) words='auto mapped write-combined registered managed staged host' ;;

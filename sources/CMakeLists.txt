@@ -7,8 +7,8 @@ function(cugrab_source_folder folder)
   add_library(${target} OBJECT ${sources})
   cugrab_configure(${target})
   cugrab_compile_together(${target})
-  cugrab_set_up_code(${target} aravis genicam)
-  target_include_directories(${target} PRIVATE ${own_USES})
+  cugrab_set_up_code(${target} aravis genicam gentl)
+  target_include_directories(${target} PRIVATE internal ${own_USES})
   target_link_libraries(${target}
     PRIVATE cugrab_acquisition_internal cugrab_imageio_internal fmt::fmt ${own_LIBRARIES})
 
@@ -18,7 +18,7 @@ function(cugrab_source_folder folder)
   target_include_directories(cugrab_sources_parts INTERFACE ${folder})
 endfunction()
 
-cugrab_library(sources src/camera_search.cpp src/open_camera.cpp)
+cugrab_library(sources src/camera_search.cpp src/list_cameras.cpp src/open_camera.cpp)
 
 # The tests and the benchmarks reach the private headers through this target.
 add_library(cugrab_sources_parts INTERFACE)
@@ -27,6 +27,7 @@ target_link_libraries(cugrab_sources_parts INTERFACE cugrab_sources_internal Pkg
 cugrab_source_folder(genicam LIBRARIES PkgConfig::Aravis PkgConfig::Pugixml)
 cugrab_source_folder(gige USES genicam)
 cugrab_source_folder(aravis USES genicam gige LIBRARIES PkgConfig::Aravis PkgConfig::Libusb)
+cugrab_source_folder(gentl USES genicam gige LIBRARIES PkgConfig::Aravis)
 cugrab_source_folder(v4l2 USES genicam)
 cugrab_source_folder(push USES genicam)
 cugrab_source_folder(file USES genicam push)

@@ -125,6 +125,7 @@ bool verify(const PayloadReport& report, const ExpectedPayload& expected, const 
     if (!add_part(part, expected, contents)) return false;
   }
   if (report.chunks && !add_chunks(report, expected, flows, contents)) return false;
+  if (report.copied_chunks != nullptr) contents.chunks = *report.copied_chunks;
   return contents.part_count > 0 || !contents.chunks.empty();
 }
 

@@ -52,6 +52,7 @@ Exit doctor(const DoctorOptions& options) {
   examine_jetson(machine, findings);
   examine_usb(machine, list_cameras("usb3"), findings);
   examine_network(machine, findings);
+  examine_gentl(findings);
   examine_frameworks(machine, gpu, findings);
 
   const bool healthy = std::none_of(findings.begin(), findings.end(), [](const Finding& finding) {

@@ -71,8 +71,8 @@ class PacketCounts(NamedTuple):
     unused: int = 0
 
 
-def list_cameras(transport: Literal["", "gige", "usb3"] = "") -> list[CameraInfo]:
-    """Lists the cameras on USB and on every network. Searching networks takes about a second."""
+def list_cameras(transport: Literal["", "gige", "usb3", "gentl", "v4l2"] = "") -> list[CameraInfo]:
+    """Lists the cameras of every kind, or of one. Searching networks takes about a second."""
     return [CameraInfo(*fields) for fields in _core.list_cameras(transport)]
 
 
@@ -156,9 +156,10 @@ class Frames(Iterator[_core.Frame]):
 class Camera:
     """A GenICam camera under this program's control, until it is closed.
 
-    `name` is a serial number, a name or an IP address; "sim" or "sim-gige" for a simulator; or
-    "file:PATH". Without one, it is the only camera connected. Its frames go into `buffers` buffers
-    of that kind of `memory`, for the `device` "auto", "cpu", "cuda" or "cuda:N".
+    `name` is a serial number, a name or an IP address; "sim" or "sim-gige" for a simulator;
+    "gentl:NAME"; "/dev/videoN"; or "file:PATH". Without one, it is the only camera connected. Its
+    frames go into `buffers` buffers of that kind of `memory`, for the `device` "auto", "cpu",
+    "cuda" or "cuda:N".
     """
 
     def __init__(
@@ -205,6 +206,11 @@ class Camera:
     def receiver(self) -> str | None:
         """Who receives for the latest call of `frames`: "direct", "aravis", or None for a file."""
         return self._acquisition.receiver() if self._acquisition else None
+
+    @property
+    def capture_method(self) -> str | None:
+        """How a V4L2 camera's frames get into the pool, such as "user-pointers", or None."""
+        return self._acquisition.capture_method() if self._acquisition else None
 
     @property
     def packet_counts(self) -> PacketCounts:

@@ -48,10 +48,20 @@ CameraSearch::CameraSearch(const std::string& name) : usb_(bus_.cameras()), name
   for (const GigeCamera& camera : gige_) all_.push_back(camera.info);
 
   Cameras matches;
-  std::copy_if(all_.begin(), all_.end(), std::back_inserter(matches), [&](const auto& camera) {
+  const auto is_match = [&](const CameraInfo& camera) {
     return name.empty() || is_exact(camera) || name == camera.model;
-  });
+  };
+  std::copy_if(all_.begin(), all_.end(), std::back_inserter(matches), is_match);
   if (matches.empty() && !name.empty()) matches = matches_by_other_names();
+  // A producer may list the same cameras again, and most laptops have a webcam, so neither is asked
+  // while a GigE Vision or USB3 Vision camera matches.
+  for (const char* transport : {"gentl", "v4l2"}) {
+    if (!matches.empty()) break;
+    const Cameras others = list_cameras(transport);
+    all_.insert(all_.end(), others.begin(), others.end());
+    std::copy_if(others.begin(), others.end(), std::back_inserter(matches), is_match);
+    is_named_source_ = !matches.empty();
+  }
   if (matches.size() > 1) {
     throw InputError(fmt::format("{} cameras {}. Name one of: {}.", matches.size(),
                                  name.empty() ? "are connected" : "match '" + name + "'",

@@ -9,6 +9,7 @@
 #include "camera_search.hpp"
 #include "cugrab/internal/text.hpp"
 #include "file_source.hpp"
+#include "gentl_source.hpp"
 #include "simulators.hpp"
 #include "v4l2_source.hpp"
 
@@ -23,10 +24,11 @@ struct NamedSource {
   OpenedSource (*open)(std::string_view rest);
 };
 
-constexpr std::array<NamedSource, 3> named_sources{{
+constexpr std::array<NamedSource, 4> named_sources{{
     {"sim", [](std::string_view) { return open_in_process_simulator(); }},
     {"sim-gige", [](std::string_view) { return open_gige_simulator(); }},
     {"file:", [](std::string_view path) { return open_file_source(path); }},
+    {"gentl:", open_gentl},
 }};
 
 /// The result is empty for a name that must be searched for.
@@ -58,30 +60,13 @@ void send_reset(Source& source) {
 Camera Camera::open(std::string_view name) {
   const std::string id(name);
   if (std::optional<detail::OpenedSource> opened = detail::open_directly(id)) {
-    return detail::make_camera(id, std::move(*opened));
+    // Several names may mean one GenTL camera, and its list has the name that means only it.
+    const CameraInfo& own = opened->source->info();
+    return detail::make_camera(own.transport == "gentl" ? own.id : id, std::move(*opened));
   }
   const detail::CameraSearch search(id);
+  if (search.is_named_source()) return open(search.id());
   return detail::make_camera(search.id(), search.open());
-}
-
-std::vector<CameraInfo> list_cameras(std::string_view transport) {
-  if (!transport.empty() && transport != "gige" && transport != "usb3") {
-    throw InputError(fmt::format("there is no transport '{}'. Choose gige or usb3.", transport));
-  }
-  std::vector<CameraInfo> cameras;
-  if (transport != "usb3") {
-    for (const detail::GigeCamera& camera : detail::discover_gige_cameras()) {
-      cameras.push_back(camera.info);
-    }
-  }
-  if (transport != "gige") {
-    for (const detail::UsbCamera& camera : detail::UsbBus().cameras()) {
-      cameras.push_back(camera.info);
-    }
-  }
-  std::sort(cameras.begin(), cameras.end(),
-            [](const auto& a, const auto& b) { return a.id < b.id; });
-  return cameras;
 }
 
 void reset_camera(std::string_view name) {
@@ -89,6 +74,7 @@ void reset_camera(std::string_view name) {
     return detail::send_reset(*source->source);
   }
   const detail::CameraSearch search{std::string(name)};
+  if (search.is_named_source()) return reset_camera(search.id());
   if (const detail::UsbCamera* camera = search.usb()) return detail::UsbBus::reset(*camera);
   detail::send_reset(*search.open().source);
 }

@@ -20,7 +20,8 @@ class Supervisor;
 }
 
 /// Limits an acquisition, which ends at the first limit that it reaches. A file loops to reach a
-/// limit, and plays once if there is no limit. A camera without a limit runs until `stop()`.
+/// limit, and plays once if there is no limit. A pipe or a feed never loops, and may end sooner. A
+/// camera without a limit runs until `stop()`.
 struct Until {
   std::optional<std::uint64_t> frame_count;  ///< Only delivered frames count.
   std::optional<std::chrono::nanoseconds> duration;

@@ -25,8 +25,9 @@ struct CameraInfo {
   std::string vendor;
   std::string model;
   std::string serial;
-  std::string transport;  ///< It is "gige", "usb3", "sim" or "file".
-  std::string address;    ///< It is a GigE camera's IP address, and is empty for other cameras.
+  /// It is "gige", "usb3", "gentl", "v4l2", "sim", "file" or "feed".
+  std::string transport;
+  std::string address;  ///< It is a GigE camera's IP address, and is empty for other cameras.
   /// It is the speed of the camera's own cable, or 0 if that is not known. USB 2 has 480.
   int link_speed_mbps = 0;
   /// If a listed camera cannot be opened, this gives the cause and the fix. It is usually empty.
@@ -34,8 +35,9 @@ struct CameraInfo {
   bool lacks_permission = false;  ///< The problem is that this user may not open the camera.
 };
 
-/// Lists the cameras on USB and on every network. `transport` may be "usb3" or "gige", to list only
-/// that kind. GigE cameras are found by broadcast, which takes about a second.
+/// Lists the GigE Vision and USB3 Vision cameras, then those of the GenTL producers, and then the
+/// V4L2 cameras. `transport` may be "gige", "usb3", "gentl" or "v4l2", to list only that kind. GigE
+/// cameras are found by broadcast, which takes about a second.
 [[nodiscard]] std::vector<CameraInfo> list_cameras(std::string_view transport = {});
 
 /// Restarts a camera that this program has not opened. It takes the names that `Camera::open`
@@ -50,9 +52,10 @@ void reset_camera(std::string_view name = {});
 class Camera {
  public:
   /// Opens a camera by its serial number, id, user-defined name or IP address. "sim" and "sim-gige"
-  /// open a simulator, and "file:PATH" opens an image, a folder of images, a raw dump or a
-  /// recording. Without a name, it opens the only camera that is connected. Throws `InputError` if
-  /// there is no such camera or if it is in use.
+  /// open a simulator, "gentl:NAME" a GenTL producer's camera, and "/dev/videoN" a V4L2 camera.
+  /// "file:PATH" opens an image, a folder of images, a raw dump, a recording or a pipe, and
+  /// "file:-" opens standard input. Without a name, it opens the only camera that is connected.
+  /// Throws `InputError` if there is no such camera or if it is in use.
   [[nodiscard]] static Camera open(std::string_view name = {});
 
   Camera(Camera&&) noexcept = default;
@@ -63,7 +66,7 @@ class Camera {
 
   [[nodiscard]] const CameraInfo& info() const noexcept;
 
-  /// Returns false for files, which wait for their consumer and so lose no frame.
+  /// Returns false for files, pipes and feeds that wait for their consumer, and so lose no frame.
   [[nodiscard]] bool is_live() const noexcept;
 
   /// These describe the frames that the present settings give, or a folder's first image.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "cugrab/internal/gentl_producers.hpp"
 #include "findings.hpp"
 
 namespace cugrab::app {
@@ -120,6 +121,26 @@ void examine_usb(const Machine& machine, const std::vector<CameraInfo>& cameras,
   findings.push_back(usbfs_memory(machine, cameras.size()));
   findings.push_back(udev(machine));
   for (const CameraInfo& camera : cameras) findings.push_back(usb_camera(camera));
+}
+
+void examine_gentl(Findings& findings) {
+  const std::vector<detail::GentlProducerInfo> producers = detail::examine_gentl_producers();
+  for (const auto& [file, name, failure] : producers) {
+    if (failure.empty()) {
+      findings.push_back({"gentl", Verdict::ok, fmt::format("{}: {}", file.string(), name)});
+    } else {
+      findings.push_back({"gentl", Verdict::problem,
+                          fmt::format("{} cannot be loaded: {}", file.string(), failure),
+                          "ldd " + shell_quoted(file)});
+    }
+  }
+  if (producers.empty()) {
+    findings.push_back({"gentl", Verdict::note,
+                        fmt::format("{} names no producer; only a frame grabber or a camera with "
+                                    "its own driver needs one",
+                                    detail::gentl_path_variable),
+                        "find /opt /usr -name '*.cti'"});
+  }
 }
 
 void examine_network(const Machine& machine, Findings& findings) {

@@ -11,6 +11,8 @@
 
 namespace cugrab::detail {
 
+class ChunkStore;
+
 constexpr std::size_t max_parts = 8;
 /// A tag follows each chunk, with its id and its length.
 constexpr std::size_t chunk_tag_bytes = 8;
@@ -64,6 +66,9 @@ struct PayloadReport {
   std::optional<Extent> chunks{};
   ByteOrder tag_order = ByteOrder::big;
   std::optional<RecordedPosition> original{};
+  /// A receiver that has found the chunks itself keeps them here until the flow set is pushed
+  /// again.
+  const ChunkStore* copied_chunks = nullptr;
 };
 
 }  // namespace cugrab::detail
