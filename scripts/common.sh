@@ -99,6 +99,28 @@ install_onnxruntime() {
   mkdir -p "$cache/onnxruntime"
 }
 
+# Takes EMVA's two GenTL test producers from their wheels, and names their folder to the tests. The
+# tests skip where there are no such wheels.
+install_test_producers() {
+  export CUGRAB_TEST_PRODUCERS=${CUGRAB_TEST_PRODUCERS:-$cache/producers}
+  [[ ! -e $CUGRAB_TEST_PRODUCERS ]] || return 0
+  local version wheels
+  wheels=$(mktemp -d)
+  say "Installing EMVA's GenTL test producers into $CUGRAB_TEST_PRODUCERS"
+  for version in 1.4.0 1.6.0; do
+    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+      --python-version 3.11 --target "$wheels/$version" "genicam==$version" \
+      2> >(grep -v "as the 'root' user" >&2) >&2 || break
+  done
+  local files=("$wheels"/1.4.0/genicam/{TLSimu.cti,libVirtualFG.so} "$wheels/1.6.0/genicam/viky.cti")
+  if [[ -e ${files[-1]} ]]; then
+    install -D --target-directory "$CUGRAB_TEST_PRODUCERS" "${files[@]}"
+  else
+    say "That failed, so their tests will skip."
+  fi
+  rm -rf "$wheels"
+}
+
 # Prints the path of a Python that has the tools to build, test and check the package.
 # PYTHON chooses the one that it is made from.
 python_environment() {

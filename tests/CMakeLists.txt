@@ -62,6 +62,7 @@ cugrab_test_program(cugrab-tests ${threaded} support/thread_sanitizer.cpp)
 target_link_libraries(cugrab-tests
   PRIVATE cugrab_acquisition_parts cugrab_pipeline_parts cugrab_source_contract fmt::fmt)
 cugrab_compile_together(cugrab-tests gtest/gtest.h nlohmann/json.hpp opencv2/core.hpp)
+add_subdirectory(gentl)
 if(CUGRAB_SANITIZE STREQUAL "thread")
   return()  # scripts/check-threads runs only those.
 endif()
