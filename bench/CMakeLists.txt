@@ -12,6 +12,7 @@ add_executable(cugrab-bench
   cells.cpp
   cpu_grid_suite.cpp
   cpu_suite.cpp
+  gentl_suite.cpp
   goals.cpp
   main.cpp
   measure.cpp

@@ -20,16 +20,15 @@ using benchmarks::Goal;
 using benchmarks::Table;
 
 std::string as_text(const Table& table) {
-  if (!table.listing.empty()) {
-    return fmt::format("{}, {}\n{}\n", table.title, to_string(table.size), table.listing);
-  }
+  const std::string heading =
+      table.title + (table.size.width > 0 ? ", " + to_string(table.size) : "");
+  if (!table.listing.empty()) return fmt::format("{}\n{}\n", heading, table.listing);
   const bool has_fill = !table.figures.empty() && table.figures.front().fill_us > 0;
   std::size_t width = 28;
   for (const Figure& figure : table.figures) width = std::max(width, figure.name.size());
   std::string text =
-      fmt::format("{}, {}\n  {:<{}}{:>10}{:>10}{:>10}{}{}\n", table.title, to_string(table.size),
-                  "microseconds", width, "median", "p10", "p90",
-                  table.shows_tail ? "       p99" : "", has_fill ? "      fill" : "");
+      fmt::format("{}\n  {:<{}}{:>10}{:>10}{:>10}{}{}\n", heading, "microseconds", width, "median",
+                  "p10", "p90", table.shows_tail ? "       p99" : "", has_fill ? "      fill" : "");
   for (const Figure& figure : table.figures) {
     text += fmt::format("  {:<{}}{:>10.1f}{:>10.1f}{:>10.1f}{}{}\n", figure.name, width,
                         figure.median_us, figure.p10_us, figure.p90_us,
@@ -133,6 +132,7 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"cpu-grid", {large}, benchmarks::measure_cpu_grid, true});
   suites.push_back({"beads-cpu", {{1280, 640}}, benchmarks::measure_beads_on_cpu});
   suites.push_back({"record", {large}, benchmarks::measure_recording, true});
+  suites.push_back({"gentl", {Size{}}, benchmarks::measure_gentl, true});
   return suites;
 }
 

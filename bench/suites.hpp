@@ -59,6 +59,10 @@ constexpr std::string_view tensor_pipeline =
 /// Compares the CPU time per frame with eight cameras and with one camera.
 [[nodiscard]] Table measure_cameras(const Device& device, Size size, int rounds);
 
+/// Compares the CPU time of an acquisition with a bare GenTL loop, for each model of camera that
+/// the producers list. Each camera keeps its own size.
+[[nodiscard]] Table measure_gentl(const Device& device, Size size, int rounds);
+
 /// Compares the two GigE receivers on a paced stream from another process, by the time from a
 /// frame's last packet to its result and by their CPU time.
 [[nodiscard]] Table measure_wire(const Device& device, Size size, int rounds);
