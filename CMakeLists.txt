@@ -4,6 +4,7 @@ project(cugrab VERSION 0.3.0 LANGUAGES CXX
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" cugrab_is_top_level)
 option(CUGRAB_CUDA "Build the CUDA device if nvcc is found" ON)
+option(CUGRAB_GSTREAMER "Build video input, video output and the plugin if GStreamer is found" ON)
 option(CUGRAB_APPS "Build the cugrab command and the examples" ${cugrab_is_top_level})
 option(CUGRAB_TESTS "Build the tests" ${cugrab_is_top_level})
 option(CUGRAB_PYTHON "Build the Python module, which needs nanobind" OFF)
@@ -40,6 +41,13 @@ pkg_check_modules(Pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libtiff-4 libturbojpeg stb)
 pkg_check_modules(XxHash REQUIRED libxxhash>=0.8) # Only its header is used.
+pkg_check_modules(Gobject REQUIRED IMPORTED_TARGET gobject-2.0)
+if(NOT CUGRAB_GSTREAMER)
+  set(Gstreamer_FOUND FALSE)
+else()
+  pkg_check_modules(Gstreamer gstreamer-app-1.0>=1.16 gstreamer-video-1.0 gstreamer-pbutils-1.0
+    gstreamer-rtsp-server-1.0)
+endif()
 
 # A folder can include only its own headers, and those of the folders that it uses, directly or not.
 cugrab_folder(base)
@@ -47,11 +55,12 @@ cugrab_folder(cudamem USES base)
 cugrab_folder(imageio USES cudamem)
 cugrab_folder(kernels USES cudamem)
 cugrab_folder(acquisition USES cudamem)
-cugrab_folder(sources USES acquisition imageio)
+cugrab_folder(video USES cudamem)
+cugrab_folder(sources USES acquisition imageio video)
 cugrab_folder(inference USES kernels imageio)
 cugrab_folder(tracking USES kernels imageio)
 cugrab_folder(pipeline USES inference)
-cugrab_folder(runner USES acquisition pipeline)
+cugrab_folder(runner USES acquisition pipeline video)
 
 # These are the names that users link.
 cugrab_public_target(cudamem cudamem)

@@ -9,6 +9,8 @@ export CUGRAB_TEST_DATA=${CUGRAB_TEST_DATA:-$root/../shared/data}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cugrab
 library_packages=(libcli11-dev libfmt-dev libmicrohttpd-dev libpng-dev libpugixml-dev libstb-dev
   libtiff-dev libturbojpeg0-dev libusb-1.0-0-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev)
+gstreamer_packages=(libgstreamer-plugins-base1.0-dev libgstrtspserver-1.0-dev gstreamer1.0-tools
+  gstreamer1.0-libav gstreamer1.0-plugins-{base,base-apps,good,bad,ugly})
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -85,6 +87,7 @@ install_needs() {
   [[ " $* " != *" python "* ]] || packages+=(python3-dev python3-venv)
   install_packages "${packages[@]}"
   install_optional ccache
+  install_optional "${gstreamer_packages[@]}"
   install_onnxruntime
 }
 

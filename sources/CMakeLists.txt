@@ -10,7 +10,7 @@ function(cugrab_source_folder folder)
   cugrab_set_up_code(${target} aravis genicam gentl)
   target_include_directories(${target} PRIVATE internal ${own_USES})
   target_link_libraries(${target}
-    PRIVATE cugrab_acquisition_internal cugrab_imageio_internal fmt::fmt ${own_LIBRARIES})
+    PRIVATE cugrab_acquisition_internal cugrab_imageio_internal cugrab_video_internal fmt::fmt ${own_LIBRARIES})
 
   target_sources(cugrab_sources PRIVATE $<TARGET_OBJECTS:${target}>)
   target_include_directories(cugrab_sources PRIVATE ${folder})

@@ -1,0 +1,15 @@
+# Only GStreamer's headers are used here. Its libraries are loaded when a video is first asked for.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" src/*.cpp src/*/*.cpp)
+if(Gstreamer_FOUND)
+  list(FILTER sources EXCLUDE REGEX "^src/without/")
+else()
+  list(FILTER sources INCLUDE REGEX "^src/without/")
+endif()
+cugrab_library(video ${sources})
+if(Gstreamer_FOUND)
+  target_include_directories(cugrab_video PRIVATE src)
+  target_include_directories(cugrab_video SYSTEM PRIVATE ${Gstreamer_INCLUDE_DIRS})
+  target_link_libraries(cugrab_video PRIVATE PkgConfig::Gobject)
+  # Checked casts would call into GStreamer directly.
+  target_compile_definitions(cugrab_video PRIVATE G_DISABLE_CAST_CHECKS)
+endif()
