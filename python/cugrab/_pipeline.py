@@ -101,6 +101,11 @@ class Pipeline:
                     return Results(outputs, self._kinds)
             self._plans = [self._plan(array), *self._plans][:_MAX_PLANS]
 
+    @property
+    def outputs(self) -> dict[str, str]:
+        """Each output's kind by its name, such as {"preview": "image"}. It needs no frame."""
+        return dict(self._kinds)
+
     def set(self, stage: str, /, **options: object) -> None:
         """Changes gains, thresholds or an expression's numbers, as in `set("balance", r=1.8)`."""
         changes = {(stage, name): as_text(value) for name, value in options.items()}

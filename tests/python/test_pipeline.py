@@ -114,3 +114,8 @@ def test_mistakes_name_their_cause():
         _ = cugrab.Pipeline("a: gray; b: rgb")(PICTURE).image
     with pytest.raises(cugrab.InputError, match="not an image"):
         cugrab.sobel(cugrab.tensor(PICTURE))
+
+
+def test_outputs_are_known_before_the_first_frame():
+    pipeline = cugrab.Pipeline("stats | {small: resize width=8 height=8; input: tensor}")
+    assert pipeline.outputs == {"stats": "stats", "small": "image", "input": "tensor"}
