@@ -12,9 +12,9 @@
 /// missing.
 #define GST(function)                                                                          \
   ([] {                                                                                        \
-    static auto* const address =                                                               \
+    static auto* const gst_entry =                                                             \
         reinterpret_cast<decltype(function)*>(::cugrab::detail::find_in_gstreamer(#function)); \
-    return address;                                                                            \
+    return gst_entry;                                                                          \
   }())
 
 namespace cugrab::detail {
