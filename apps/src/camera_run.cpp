@@ -77,8 +77,8 @@ void CameraRun::prepare(const Device& device, std::function<void(const CameraEve
   // picture on the CPU.
   if (preview_) runner_->add(preview_);
   for (const SavedOutput& file : files_) {
-    runner_->add(
-        file_sinks_.emplace_back(std::make_shared<FileSink>(file.name.text(), file.output)));
+    runner_->add(file_sinks_.emplace_back(
+        std::make_shared<FileSink>(file.name.text(), file.output, options_.video)));
   }
   if (LastResults::is_needed(graph_)) {
     last_results_ = std::make_shared<LastResults>();

@@ -217,6 +217,18 @@ void add_decisions(CLI::App& command, GrabOptions& options) {
       ->needs(condition);
 }
 
+void add_video(CLI::App& command, VideoOptions& options) {
+  using Text = const std::string&;
+  add_parsed(command, "--encoder", "NAME",
+             "GStreamer's H.264 encoder, such as openh264enc. Default: the first that works",
+             [&](Text text) { options.encoder = text; });
+  add_parsed(command, "--bitrate", "KBPS", "A video's bit rate, in kbit/s",
+             [&](Text text) { options.bitrate_kbps = parse_index("--bitrate", text); });
+  add_parsed(command, "--video-rate", "HZ",
+             "Play a video at this rate, without pauses. Default: the frames' own times",
+             [&](Text text) { options.rate_hz = parse_amount("--video-rate", text); });
+}
+
 void add_run(CLI::App& command, GrabOptions& options) {
   add_cameras(command, options.cameras);
   add_timing(command, options);
@@ -225,10 +237,12 @@ void add_run(CLI::App& command, GrabOptions& options) {
   add_repeatable(
       command, "-o,--output", "[NAME=]FILE",
       "A .png, .pgm, .ppm, .tif, .jpg, .npy or .raw file, or - for bytes on standard output.\n"
+      "An .mp4 or .mkv file gets a video, and rtsp://HOST:PORT/NAME serves one.\n"
       "Stats, blobs and boxes go to .jsonl or .csv. Blobs and boxes are drawn on an image file.\n"
       "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
       "Repeat it, with their names, for a pipeline's several outputs",
       options.outputs);
+  add_video(command, options.video);
   add_decisions(command, options);
   add_resources(command, options);
 }

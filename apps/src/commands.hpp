@@ -9,6 +9,7 @@
 #include "cugrab/calibrate.hpp"
 #include "cugrab/frame_matcher.hpp"
 #include "cugrab/pipeline.hpp"
+#include "cugrab/video_options.hpp"
 
 namespace cugrab::app {
 
@@ -50,6 +51,7 @@ struct GrabOptions {
   PipelineOptions pipeline_options;
   bool explain = false;
   std::vector<std::string> outputs;
+  VideoOptions video;
   std::optional<std::string> save_if;
   std::vector<std::string> signals;
   std::vector<std::string> labels;

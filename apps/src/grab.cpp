@@ -14,6 +14,7 @@
 #include "cugrab/internal/graph_files.hpp"
 #include "cugrab/internal/runner_state.hpp"
 #include "cugrab/internal/thread_group.hpp"
+#include "cugrab/internal/video_writer.hpp"
 #include "exit_status.hpp"
 #include "file_plan.hpp"
 #include "interrupt.hpp"
@@ -55,6 +56,7 @@ class GrabCommand {
     for (Runner* runner : runners_) detail::Internals::state(*runner).open_recording();
     std::unique_ptr<HttpServer> server;
     if (listener_) server = serve_page(*listener_, options_.view->hosts, cameras_);
+    announce_streams();
 
     detail::ThreadGroup threads;
     threads.add_worker([this] { run_together(runners_, until(options_), match_options()); });
@@ -94,7 +96,9 @@ class GrabCommand {
   void check_files(const Graph& graph) {
     for (const std::string& path : detail::files_read_by(graph)) files_.add_input(path);
     for (const CameraRun& camera : cameras_) {
-      for (const SavedOutput& file : camera.files()) files_.add_output(file.name);
+      for (const SavedOutput& file : camera.files()) {
+        if (!detail::is_rtsp_address(file.name.text())) files_.add_output(file.name);
+      }
     }
     files_.require_separate();
   }
@@ -127,6 +131,14 @@ class GrabCommand {
       cameras_[i].prepare(devices.at(name),
                           [this, i](const CameraEvent& event) { print_event(i, event); });
       runners_.push_back(&cameras_[i].runner());
+    }
+  }
+
+  void announce_streams() const {
+    for (const CameraRun& camera : cameras_) {
+      for (const SavedOutput& file : camera.files()) {
+        if (detail::is_rtsp_address(file.name.text())) complain("serving " + file.name.path(0));
+      }
     }
   }
 

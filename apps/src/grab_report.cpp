@@ -9,6 +9,7 @@
 
 #include "console.hpp"
 #include "cugrab/internal/result_json.hpp"
+#include "cugrab/internal/video_writer.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -81,6 +82,18 @@ std::string measurement_lines(const LastValues& last) {
   return text;
 }
 
+std::string file_line(const FileReport& file) {
+  const bool is_stream = detail::is_rtsp_address(file.pattern);
+  std::string text = fmt::format("{:<9}{} frame{} {} {}", is_stream ? "Served" : "Saved",
+                                 file.saved, file.saved == 1 ? "" : "s", is_stream ? "at" : "to",
+                                 file.pattern == "-" ? "standard output" : printable(file.pattern));
+  if (!file.encoder.empty()) {
+    text += fmt::format(", encoded by {} in {}", file.encoder,
+                        file.is_hardware_encoder ? "hardware" : "software");
+  }
+  return text + '\n';
+}
+
 std::string summary(const CameraReport& camera, double seconds) {
   std::string text = fmt::format(
       "Camera   {}, {} {}\n"
@@ -106,10 +119,7 @@ std::string summary(const CameraReport& camera, double seconds) {
     text += fmt::format("{:<9}{:>9.1f} us  {}\n", &step == &camera.steps.front() ? "Profile" : "",
                         step.time->count(), fmt::join(step.stages, " + "));
   }
-  for (const FileReport& file : camera.files) {
-    text += fmt::format("Saved    {} frame{} to {}\n", file.saved, file.saved == 1 ? "" : "s",
-                        file.pattern == "-" ? "standard output" : printable(file.pattern));
-  }
+  for (const FileReport& file : camera.files) text += file_line(file);
   if (!camera.recording.folders.empty()) {
     text += printable(fmt::format("Recorded {} frames in {}", camera.recording.recorded,
                                   fmt::join(camera.recording.folders, ", "))) +
@@ -183,6 +193,14 @@ Json as_json(const CameraReport& camera) {
   for (const auto& [name, list] : camera.last.blobs) {
     if (!result.contains("blobs")) result.update(detail::blob_list_json(list));
     result["blobs_by_name"][name] = detail::blob_list_json(list);
+  }
+  for (const FileReport& file : camera.files) {
+    if (file.encoder.empty()) continue;
+    result["videos"].push_back({{"output", file.pattern},
+                                {"encoder", file.encoder},
+                                {"hardware", file.is_hardware_encoder},
+                                {"saved", file.saved},
+                                {"unsaved", file.unsaved}});
   }
   if (camera.selected) {
     result["selected"] = *camera.selected;

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "camera_setup.hpp"
 #include "cugrab/internal/table_writer.hpp"
 #include "cugrab/internal/text.hpp"
+#include "cugrab/internal/video_output.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -48,6 +50,7 @@ std::string name_for_camera(std::string_view text, std::size_t camera, std::size
     text.remove_prefix(taken);
   }
   if (names_camera || cameras == 1 || name == "-") return name;
+  if (detail::is_rtsp_address(name)) return name + "-cam" + std::to_string(camera);
   const std::size_t extension = std::filesystem::path(name).extension().native().size();
   return name.insert(name.size() - extension, "-cam" + std::to_string(camera));
 }
@@ -76,6 +79,16 @@ std::vector<SavedOutput> output_files(const GrabOptions& options, const Graph& g
       require_free_standard_output(options, detail::is_table(name, output, graph));
     }
     files.push_back({std::move(output), std::move(name)});
+  }
+  // A video converts its output to 8 bits, unless an earlier sink saves that output too.
+  const auto videos = std::stable_partition(
+      files.begin(), files.end(),
+      [](const SavedOutput& file) { return !detail::is_video(file.name.text()); });
+  const VideoOptions& video = options.video;
+  if (videos == files.end() && (!video.encoder.empty() || video.bitrate_kbps || video.rate_hz)) {
+    throw InputError(
+        "--encoder, --bitrate and --video-rate need a video, such as -o run.mp4, and there is "
+        "none.");
   }
   return files;
 }

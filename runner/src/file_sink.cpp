@@ -2,15 +2,37 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/first_failure.hpp"
 #include "file_sink_state.hpp"
 
 namespace cugrab {
+namespace {
+
+/// A deeper queue would only delay a stream whose encoder is too slow.
+constexpr std::size_t most_queued_for_stream = 8;
+
+/// Holds a file to the speed of its frames' times. A pause lasts a second at most, so that the run
+/// can be stopped, and a source that has fallen behind does not catch up in a burst.
+void keep_pace(std::optional<detail::Clock::time_point>& start, std::chrono::nanoseconds time) {
+  const detail::Clock::time_point now = detail::Clock::now();
+  const detail::Clock::time_point due =
+      std::clamp(start ? *start + time : now, now, now + std::chrono::seconds(1));
+  start = due - time;
+  std::this_thread::sleep_until(due);
+}
+
+}  // namespace
 
 FileSink::FileSink(std::string_view pattern, std::string_view output)
-    : state_(std::make_unique<detail::FileSinkState>(pattern, output)) {}
+    : FileSink(pattern, output, {}) {}
+
+FileSink::FileSink(std::string_view pattern, std::string_view output, const VideoOptions& video)
+    : state_(std::make_unique<detail::FileSinkState>(pattern, output, video)) {}
 
 FileSink::~FileSink() = default;
 
@@ -25,7 +47,8 @@ void FileSink::extend(Graph& graph) {
     throw InputError(fmt::format("the sink for '{}' was added to a runner before. Make another.",
                                  state_->name.text()));
   }
-  state_->writer.emplace(state_->name, state_->wanted_output, graph, state_->is_selective);
+  state_->writer.emplace(state_->name, state_->wanted_output, graph, state_->is_selective,
+                         state_->saved_by_others);
 }
 
 void FileSink::prepare(const Camera& camera, const Pipeline& pipeline) {
@@ -33,29 +56,44 @@ void FileSink::prepare(const Camera& camera, const Pipeline& pipeline) {
   detail::ResultWriter& writer = *state_->writer;
   state_->name.require_outside_played_folder(camera.info().id);
   writer.require_writable(pipeline);
-  const std::size_t limit = writer.takes_every_frame() ? detail::SaveQueue::limit_for(pipeline) : 1;
+  std::size_t limit = writer.takes_every_frame() ? detail::SaveQueue::limit_for(pipeline) : 1;
+  if (writer.is_stream()) limit = std::min(limit, most_queued_for_stream);
+  if (writer.is_video() && !state_->clock) {
+    const detail::VideoClock clock(camera);
+    state_->queue.set_encoder(writer.open_video(pipeline, state_->video_options, clock.rate_hz()));
+    state_->clock = clock;
+  }
   state_->queue.prepare(writer, limit);
   state_->most_held = limit;
   state_->waits_for_room = !camera.is_live();
 }
 
-void FileSink::take(const Frame& /*frame*/, const ResultLease& results) {
+void FileSink::take(const Frame& frame, const ResultLease& results) {
   if (state_->most_held == 0) {
     throw InputError("a FileSink takes results only between prepare() and finish().");
   }
   const std::uint64_t number = state_->next_number++;
+  const auto time = state_->clock ? state_->clock->time_of(frame.info()) : std::chrono::seconds(0);
+  if (state_->writer->is_stream() && state_->waits_for_room) {
+    const std::optional<double> rate_hz = state_->video_options.rate_hz;
+    keep_pace(state_->paced_start,
+              rate_hz ? detail::from_seconds(static_cast<double>(number) / *rate_hz) : time);
+  }
   if (!state_->is_selected && !state_->writer->is_table()) return;
   if (state_->writer->takes_every_frame()) {
-    state_->queue.submit(results, number, state_->waits_for_room);
+    state_->queue.submit({results, number, time}, state_->waits_for_room);
   } else {
     state_->last = results;
   }
 }
 
 void FileSink::finish() {
-  if (state_->last) state_->queue.submit(std::exchange(state_->last, {}), 0, true);
+  if (state_->last) state_->queue.submit({std::exchange(state_->last, {})}, true);
   state_->most_held = 0;
-  state_->queue.finish();
+  detail::FirstFailure failure;
+  failure.attempt([&] { state_->queue.finish(); });
+  if (state_->writer) failure.attempt([&] { state_->writer->finish(); });
+  failure.rethrow_if_failed();
 }
 
 }  // namespace cugrab

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "cugrab/convert.hpp"
@@ -39,6 +40,19 @@ const OutputInfo& planned_output(const Pipeline& pipeline, const std::string& na
   throw InputError(fmt::format("another sink has removed the output '{}'.", name));
 }
 
+void require_fit_for_video(const OutputName& name, const Graph::Output& output) {
+  if (name.is_numbered()) {
+    throw InputError(fmt::format(
+        "the video '{}' gets every frame, so its name takes no frame number. Write %% for a "
+        "percent sign.",
+        name.text()));
+  }
+  if (output.kind == OutputKind::tensor || output.kind == OutputKind::prediction) {
+    throw InputError(fmt::format("the output '{}' is a {}, and the video '{}' needs pictures.",
+                                 output.name, to_string(output.kind), name.text()));
+  }
+}
+
 bool print_bytes(const Results& results, const Graph::Output& output) {
   bool is_read = true;
   const auto print = [&](const void* data, std::size_t bytes) {
@@ -62,9 +76,9 @@ bool print_bytes(const Results& results, const Graph::Output& output) {
 }  // namespace
 
 ResultWriter::ResultWriter(OutputName name, const std::string& output, Graph& graph,
-                           bool is_selective)
-    : name_(std::move(name)) {
-  if (detail::is_table(name_, output, graph)) {
+                           bool is_selective, const std::vector<std::string>& saved_by_others)
+    : name_(std::move(name)), is_video_(detail::is_video(name_.path(0))) {
+  if (!is_video_ && detail::is_table(name_, output, graph)) {
     for (const Graph::Output& each : table_.emplace(name_, output, graph).outputs()) {
       // A pipeline downloads the other measurements without being asked.
       if (each.kind != OutputKind::prediction) continue;
@@ -83,6 +97,11 @@ ResultWriter::ResultWriter(OutputName name, const std::string& output, Graph& gr
         fmt::format("{} are written as one line of JSON a frame. End the name with .jsonl.",
                     output_.kind == OutputKind::boxes ? "boxes" : "blobs"));
   }
+  if (is_video_) {
+    require_fit_for_video(name_, output_);
+    const auto& others = saved_by_others;
+    if (!draws() && std::count(others.begin(), others.end(), output_.name) > 0) return;
+  }
   // A result that may not be saved stays on the device until a writer asks for it.
   extend(graph, takes_every_frame() && !is_selective);
 }
@@ -98,6 +117,7 @@ void ResultWriter::extend(Graph& graph, bool downloads) {
     picture_ = fmt::format("drawn-{}", graph.outputs().size());
     return add(picture.converted(Takes::colour).then<Convert>(SampleType::u8), picture_);
   }
+  if (is_video_) return add(as_video_picture(graph.remove_output(output())), output());
   // Only raw bytes keep the camera's own packing and order of colours.
   const bool is_raw = name_.is_standard_output() || name_.has_extension(".raw");
   const Graph::Node node = graph.remove_output(output());
@@ -109,33 +129,48 @@ void ResultWriter::require_writable(const Pipeline& pipeline) const {
     for (const Graph::Output& output : table_->outputs()) planned_output(pipeline, output.name);
     return table_->require_writable();
   }
-  const OutputInfo& info = planned_output(pipeline, draws() ? picture_ : output());
-  if (name_.is_standard_output()) return;
+  const OutputInfo& info = planned_output(pipeline, saved_output());
+  if (name_.is_standard_output() || is_video_) return;
   const std::string path = name_.path(0);
   if (info.image) return cugrab::require_writable(path, info.image->format);
   info.tensor ? cugrab::require_writable(path, *info.tensor)
               : cugrab::require_writable(path, info.arrays);
 }
 
-bool ResultWriter::write(std::uint64_t number, Results& results) {
+EncoderChoice ResultWriter::open_video(const Pipeline& pipeline, const VideoOptions& options,
+                                       double rate_hz) {
+  const Size size = planned_output(pipeline, saved_output()).image->size;
+  return video_.emplace(name_.path(0), options).prepare({size, rate_hz});
+}
+
+void ResultWriter::finish() {
+  if (video_) std::exchange(video_, std::nullopt)->finish();
+}
+
+bool ResultWriter::write(std::uint64_t number, std::chrono::nanoseconds time, Results& results) {
   if (table_) return table_->write(number, results);
   if (name_.is_standard_output()) return print_bytes(results, output_);
-  write_file(name_.path(number), results);
+  video_ ? video_->write(picture(results), time) : write_file(name_.path(number), results);
   return true;
 }
 
 void ResultWriter::write_file(const std::string& path, Results& results) const {
   const Results& shared = results;
-  if (output_.kind == OutputKind::image) return write_image(path, shared.image(output()).host());
+  if (output_.kind == OutputKind::image || draws()) return write_image(path, picture(results));
   if (output_.kind == OutputKind::tensor) return write_tensor(path, shared.tensor(output()));
-  if (!draws()) return write_prediction(path, shared.prediction(output()));
+  write_prediction(path, shared.prediction(output()));
+}
+
+ImageView ResultWriter::picture(Results& results) const {
+  const Results& shared = results;
+  if (!draws()) return shared.image(output()).host();
   const ImageView picture = results.image(picture_).host();
   if (output_.kind == OutputKind::boxes) {
     draw_boxes(picture, boxes_in_picture(shared.prediction(output())));
   } else {
     draw_blobs(picture, shared.blobs(output()).blobs);
   }
-  write_image(path, picture);
+  return picture;
 }
 
 }  // namespace cugrab::detail

@@ -28,7 +28,7 @@ void SaveQueue::prepare(ResultWriter& writer, std::size_t limit) {
   while (workers_.size() < count) workers_.emplace_back([this, &writer] { work(writer); });
 }
 
-void SaveQueue::submit(const ResultLease& results, std::uint64_t number, bool wait) {
+void SaveQueue::submit(Item item, bool wait) {
   std::unique_lock lock(mutex_);
   const auto has_room = [&] { return queued_ + being_written_ < limit_; };
   if (wait) changed_.wait(lock, has_room);
@@ -36,13 +36,19 @@ void SaveQueue::submit(const ResultLease& results, std::uint64_t number, bool wa
     ++report_.unsaved;
     return;
   }
-  ring_[(oldest_ + queued_++) % ring_.size()] = {results, number};
+  ring_[(oldest_ + queued_++) % ring_.size()] = std::move(item);
   changed_.notify_all();
 }
 
 void SaveQueue::finish() {
   join();
   if (failure_) std::rethrow_exception(failure_);
+}
+
+void SaveQueue::set_encoder(const EncoderChoice& encoder) {
+  const std::lock_guard lock(mutex_);
+  report_.encoder = encoder.name;
+  report_.is_hardware_encoder = encoder.is_hardware;
 }
 
 FileReport SaveQueue::report() {
@@ -63,8 +69,8 @@ void SaveQueue::work(ResultWriter& writer) {
     lock.unlock();
 
     bool is_written = false;
-    const std::exception_ptr failure =
-        failure_of([&] { is_written = can_write && writer.write(item.number, *item.results); });
+    const std::exception_ptr failure = failure_of(
+        [&] { is_written = can_write && writer.write(item.number, item.time, *item.results); });
     // The results return before their place in the queue is free, so that their pool need not grow.
     item.results.release();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -18,6 +19,12 @@ namespace cugrab::detail {
 /// Holds results until threads of its own have encoded and written them.
 class SaveQueue : Immovable {
  public:
+  struct Item {
+    ResultLease results;
+    std::uint64_t number = 0;
+    std::chrono::nanoseconds time{0};  ///< Only a video uses the time.
+  };
+
   SaveQueue() = default;
   ~SaveQueue() { join(); }
 
@@ -28,20 +35,16 @@ class SaveQueue : Immovable {
   void prepare(ResultWriter& writer, std::size_t limit);
   /// When the queue is full, this either waits or counts the frame as unsaved. It allocates
   /// nothing.
-  void submit(const ResultLease& results, std::uint64_t number, bool wait);
+  void submit(Item item, bool wait);
   /// Writes what is queued, and then throws the first failure.
   void finish();
 
+  void set_encoder(const EncoderChoice& encoder);
   /// Returns the counts and the status, without a pattern. It is safe from any thread.
   [[nodiscard]] FileReport report();
 
  private:
   static constexpr std::size_t max_limit = 32;
-
-  struct Item {
-    ResultLease results;
-    std::uint64_t number = 0;
-  };
 
   void work(ResultWriter& writer);
   void join() noexcept;

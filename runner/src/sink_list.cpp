@@ -14,8 +14,17 @@ namespace cugrab::detail {
 namespace {
 
 void require_separate(const FileSinkState& a, const FileSinkState& b) {
-  // The conversion that one file needs would change what the other file gets.
-  if (!a.writer->is_table() && !b.writer->is_table() && a.writer->output() == b.writer->output()) {
+  // The conversion that one file needs would change what the other file gets. A video that
+  // is added later converts for itself.
+  const bool shares_output =
+      !a.writer->is_table() && !a.writer->is_video() && a.writer->output() == b.writer->output();
+  if (shares_output && b.writer->is_video()) {
+    throw InputError(
+        fmt::format("add the sink for '{}' before the sink for the video '{}', which "
+                    "reduces their output to 8 bits.",
+                    a.name.text(), b.name.text()));
+  }
+  if (shares_output) {
     throw InputError(
         fmt::format("the output '{}' is named twice. Branch the pipeline, as in "
                     "'sobel | {{a: none; b: none}}', to save it twice.",
@@ -34,7 +43,13 @@ void require_separate(const FileSinkState& a, const FileSinkState& b) {
 
 void SinkList::add(std::shared_ptr<ResultSink> sink, Graph& graph, bool is_selective) {
   const auto* file = dynamic_cast<const FileSink*>(sink.get());
-  if (file != nullptr) Internals::state(*file).is_selective = is_selective;
+  if (file != nullptr) {
+    FileSinkState& state = Internals::state(*file);
+    state.is_selective = is_selective;
+    for (const FileSink* other : files_) {
+      state.saved_by_others.push_back(Internals::state(*other).writer->output());
+    }
+  }
   Graph extended = graph;
   sink->extend(extended);
   if (file != nullptr) {

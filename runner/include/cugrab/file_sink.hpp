@@ -6,6 +6,7 @@
 #include "cugrab/detail/internals.hpp"
 #include "cugrab/result_sink.hpp"
 #include "cugrab/run_report.hpp"
+#include "cugrab/video_options.hpp"
 
 namespace cugrab {
 
@@ -26,7 +27,12 @@ class FileSink final : public ResultSink {
   ///
   /// Without `output`, a table gets all statistics, blobs and models' results, and any other file
   /// gets the graph's only output that is not statistics.
+  ///
+  /// An .mp4 or .mkv file gets every frame as a video, timed by the frames' own times, and
+  /// rtsp://HOST:PORT/NAME serves that video from `prepare` until `finish`.
   explicit FileSink(std::string_view pattern, std::string_view output = {});
+  /// The options apply only to a video.
+  FileSink(std::string_view pattern, std::string_view output, const VideoOptions& video);
 
   FileSink(const FileSink&) = delete;
   FileSink& operator=(const FileSink&) = delete;
@@ -36,7 +42,8 @@ class FileSink final : public ResultSink {
   [[nodiscard]] FileReport report() const;
 
   /// For an image file, this converts the output to a plain format such as Mono16 or RGB8, and the
-  /// other sinks then see the converted image too. Raw bytes are saved without conversion.
+  /// other sinks then see the converted image too. Raw bytes are saved without conversion. For a
+  /// video, the output becomes Mono8 or RGB8, unless an earlier file sink saves it too.
   void extend(Graph& graph) override;
   /// Throws `InputError` if the file cannot be written, or cannot hold the output.
   void prepare(const Camera& camera, const Pipeline& pipeline) override;

@@ -25,6 +25,9 @@ struct FileReport {
   std::uint64_t saved = 0;
   std::uint64_t unsaved = 0;
   Status status = Status::ok;
+  /// For a video, this names GStreamer's encoder, such as "x264enc", once the sink is prepared.
+  std::string encoder{};
+  bool is_hardware_encoder = false;
 };
 
 /// Describes what a run has recorded so far. A ring's frames count only once they are saved.
