@@ -25,10 +25,12 @@ GstOwner<GstRTSPMediaFactory> RtspViewers::make_factory(
     const std::shared_ptr<RtspViewers>& viewers) {
   using Shared = std::shared_ptr<RtspViewers>;
   GstOwner<GstRTSPMediaFactory> factory(GST(gst_rtsp_media_factory_new)());
+  // The key frames carry their parameter sets already. The payloader would repeat those before each
+  // slice, and FFmpeg would then take the slices for separate frames.
   GST(gst_rtsp_media_factory_set_launch)
   (factory.get(),
    "( appsrc name=source is-live=true format=time ! "
-   "rtph264pay name=pay0 pt=96 config-interval=-1 )");
+   "rtph264pay name=pay0 pt=96 )");
   GST(gst_rtsp_media_factory_set_protocols)
   (factory.get(),
    static_cast<GstRTSPLowerTrans>(GST_RTSP_LOWER_TRANS_UDP | GST_RTSP_LOWER_TRANS_TCP));
