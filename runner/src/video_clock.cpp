@@ -15,7 +15,7 @@ std::optional<double> stated_rate_hz(const Camera& camera) {
     try {
       const double rate_hz = camera.has_feature(name) ? camera.get<double>(name) : 0;
       if (rate_hz > 0) return std::clamp(rate_hz, 1e-3, 1e4);
-    } catch (const InputError&) {
+    } catch (const Error&) {
       continue;  // A triggered camera may refuse to state its rate.
     }
   }
@@ -38,7 +38,9 @@ VideoClock::VideoClock(const Camera& camera)
 std::chrono::nanoseconds VideoClock::step_to(const FrameInfo& frame) const {
   using namespace std::chrono_literals;
   if (source_ == Source::without_times) {
-    return from_seconds(static_cast<double>(frame.sequence - last_->sequence) / rate_hz_);
+    const std::uint64_t frames =
+        frame.sequence > last_->sequence ? frame.sequence - last_->sequence : 1;
+    return from_seconds(static_cast<double>(frames) / rate_hz_);
   }
   const std::chrono::nanoseconds by_camera = frame.camera_time - last_->camera_time;
   const std::chrono::nanoseconds by_host =

@@ -36,6 +36,8 @@ class VideoFileWriter final : public VideoWriter {
   }
 
   void write(const ImageView& picture, std::chrono::nanoseconds time) override {
+    // After a failure, another start would empty the file.
+    if (failure_) throw FileError(*failure_);
     GstMiniOwner<GstBuffer> buffer = pictures_->convert(picture);
     times_.stamp(buffer.get(), time, pictures_->format());
     try {
@@ -47,6 +49,7 @@ class VideoFileWriter final : public VideoWriter {
   }
 
   void finish() override {
+    if (failure_) throw FileError(*failure_);
     if (!chain_) return;
     try {
       chain_->finish(std::chrono::minutes(1));
@@ -82,8 +85,9 @@ class VideoFileWriter final : public VideoWriter {
 
   [[noreturn]] void fail(const ChainError& error) {
     chain_.reset();
-    throw FileError(fmt::format("cannot write '{}': {}. What was written before can be played.",
-                                path_.string(), error.what()));
+    failure_ = fmt::format("cannot write '{}': {}. What was written before can be played.",
+                           path_.string(), error.what());
+    throw FileError(*failure_);
   }
 
   std::filesystem::path path_;
@@ -93,6 +97,7 @@ class VideoFileWriter final : public VideoWriter {
   std::optional<YuvPictures> pictures_;
   BufferTimes times_;
   int descriptor_ = -1;
+  std::optional<std::string> failure_;
   std::optional<ElementChain> chain_;
 };
 

@@ -13,7 +13,6 @@ constexpr double usual_video_rate_hz = 30;
 /// Puts a source's frames on one time line, which starts at 0 and never runs backwards.
 class VideoClock {
  public:
-  /// The frames' times are taken as they come, from a source of an unknown kind.
   VideoClock() = default;
   explicit VideoClock(const Camera& camera);
 
