@@ -65,6 +65,7 @@ from ._recorder import (
 )
 from ._stage_calls import detect as detect, infer as infer, stats as stats
 from ._stages import *  # noqa: F403
+from ._video import VideoWriter as VideoWriter
 
 # Type checkers cannot read a computed __all__, so they go by the imports above. The stages `bin`,
 # `map` and `open` are left out, because they would hide Python's own functions.

@@ -10,6 +10,7 @@
 #include "array.hpp"
 #include "cugrab/acquisition.hpp"
 #include "cugrab/internal/arrived_rows.hpp"
+#include "cugrab/internal/video_clock.hpp"
 
 namespace cugrab::python {
 
@@ -58,6 +59,7 @@ struct Acquiring {
   PacketCounts final_packets{};
   FirstPipeline first_pipeline = std::make_shared<std::weak_ptr<EarlyStarter>>();
   detail::ProcessMark process{};
+  detail::VideoClock video_clock{};
 };
 
 struct FrameArray : Array {
@@ -66,6 +68,8 @@ struct FrameArray : Array {
   /// The chunks and the parts come from this frame.
   std::shared_ptr<Frame> frame;
   FirstPipeline first_pipeline;
+  /// A video starts from this clock, which knows what the source's times mean.
+  detail::VideoClock video_clock{};
 
   [[nodiscard]] std::shared_ptr<Frame> whole() const {
     if (!frame) throw InputError("the frame was released.");

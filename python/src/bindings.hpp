@@ -31,5 +31,6 @@ void bind_feed(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);
 void bind_stages(nb::module_& module);
+void bind_video(nb::module_& module);
 
 }  // namespace cugrab::python

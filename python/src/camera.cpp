@@ -35,6 +35,7 @@ Acquiring start(Camera& camera, const std::string& device, const std::string& me
   options.on_event = [events = acquiring.events](const CameraEvent& event) { events->add(event); };
   FlowSetPool pool(chosen, camera.flow_set_info(), buffers, acquiring.memory);
   acquiring.lent.resize(buffers);
+  acquiring.video_clock = detail::VideoClock(camera);
   const Until until{count, seconds ? std::optional(as_duration(*seconds)) : std::nullopt};
   acquiring.acquisition = share<Acquisition>(camera, pool, until, options);
   return acquiring;
@@ -55,7 +56,12 @@ std::optional<FrameArray> wait_for(Acquiring& acquiring, double seconds) {
   acquiring.lent[frame->info().flow_set] = frame;
   const Hold first = frame->part_count() > 0 ? hold_part(frame, 0, acquiring.memory) : nullptr;
   *acquiring.first_pipeline = {};
-  return FrameArray{{first}, frame->info(), acquiring.memory, frame, acquiring.first_pipeline};
+  return FrameArray{{first},
+                    frame->info(),
+                    acquiring.memory,
+                    frame,
+                    acquiring.first_pipeline,
+                    acquiring.video_clock};
 }
 
 nb::list take_events(const Acquiring& acquiring) {

@@ -1,0 +1,57 @@
+"""Video files and RTSP streams."""
+
+from . import _core
+from ._images import Image, Path, as_array
+
+
+class VideoWriter:
+    """Encodes images as H.264, into an .mp4 or .mkv file or at rtsp://HOST:PORT/NAME.
+
+    `encoder` names one of GStreamer's encoders; by default, the first that works is used.
+    `rate_hz` plays the images at that rate, whatever their times are. A file is replaced at the
+    first `add`. Threads may share a writer.
+    """
+
+    def __init__(
+        self,
+        target: Path,
+        *,
+        encoder: str = "",
+        bitrate_kbps: int | None = None,
+        rate_hz: float | None = None,
+    ) -> None:
+        self._video = _core.Video.open(target, encoder, bitrate_kbps, rate_hz)
+
+    def add(self, image: Image, *, time: _core.Frame | float | None = None) -> None:
+        """Encodes an image of any format and size, and returns when that is done.
+
+        A frame brings its own time. For any other image, `time` is the frame that it was made from,
+        or a number of seconds. Without a time, a file gets 30 images a second.
+        """
+        if time is None and isinstance(image, _core.Frame):
+            time = image
+        if isinstance(time, _core.Frame):
+            self._video.add_frame(as_array(image, "cpu"), time)
+        elif time is None or 0 <= time < 4e9:
+            self._video.add(as_array(image, "cpu"), None if time is None else float(time))
+        else:
+            raise _core.InputError(f"time is a number of seconds from 0 to 4e9, not {time}.")
+
+    @property
+    def encoder(self) -> str | None:
+        """The encoder's name, such as "x264enc". It is chosen at the first `add`."""
+        return self._video.encoder()[0] or None
+
+    @property
+    def is_hardware_encoder(self) -> bool:
+        return self._video.encoder()[1]
+
+    def close(self) -> None:
+        """Completes the file, or ends the stream. Raises FileError if a write has failed."""
+        self._video.close()
+
+    def __enter__(self) -> "VideoWriter":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
