@@ -20,8 +20,10 @@ add_executable(cugrab-bench
   outside.cpp
   paced_camera.cpp
   record_suite.cpp
+  rtsp_suite.cpp
   scenes.cpp
   stage_files.cpp
+  video_suite.cpp
   wire_suite.cpp
   workloads.cpp)
 cugrab_configure(cugrab-bench)

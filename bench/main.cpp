@@ -133,6 +133,8 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"beads-cpu", {{1280, 640}}, benchmarks::measure_beads_on_cpu});
   suites.push_back({"record", {large}, benchmarks::measure_recording, true});
   suites.push_back({"gentl", {Size{}}, benchmarks::measure_gentl, true});
+  suites.push_back({"video", {{1280, 720}}, benchmarks::measure_video, true});
+  suites.push_back({"rtsp", {{320, 240}}, benchmarks::measure_rtsp, true});
   return suites;
 }
 

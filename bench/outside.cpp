@@ -21,6 +21,8 @@ std::shared_ptr<const fs::path> temporary_folder(const fs::path& parent) {
           }};
 }
 
+std::string command_path() { return fs::read_symlink("/proc/self/exe").parent_path() / "cugrab"; }
+
 double run_us(std::vector<std::string> words) {
   std::vector<char*> command(words.size() + 1);
   std::transform(words.begin(), words.end(), command.begin(),

@@ -12,6 +12,9 @@ namespace cugrab::app::benchmarks {
 [[nodiscard]] std::shared_ptr<const std::filesystem::path> temporary_folder(
     const std::filesystem::path& parent = std::filesystem::temp_directory_path());
 
+/// Returns the path of the command `cugrab`, which lies beside the benchmark.
+[[nodiscard]] std::string command_path();
+
 /// Runs a program and returns the time that it took. Throws if the program fails.
 [[nodiscard]] double run_us(std::vector<std::string> words);
 

@@ -14,7 +14,7 @@ double grab_us(const Device& device, Size size, const fs::path& cache, bool fuse
   std::vector<std::string> words{"env",
                                  "CUDA_CACHE_DISABLE=1",
                                  "CUGRAB_CACHE=" + cache.string(),
-                                 fs::read_symlink("/proc/self/exe").replace_filename("cugrab"),
+                                 command_path(),
                                  "grab",
                                  "--camera=sim",
                                  "--frames=1",

@@ -63,6 +63,11 @@ constexpr std::string_view tensor_pipeline =
 /// the producers list. Each camera keeps its own size.
 [[nodiscard]] Table measure_gentl(const Device& device, Size size, int rounds);
 
+/// Compares `cugrab grab -o F.mp4` with gst-launch-1.0 and the same encoder, as whole processes.
+[[nodiscard]] Table measure_video(const Device& device, Size size, int rounds);
+/// Watches the memory of a process that serves RTSP on 127.0.0.1 for ten minutes.
+[[nodiscard]] Table measure_rtsp(const Device& device, Size size, int rounds);
+
 /// Compares the two GigE receivers on a paced stream from another process, by the time from a
 /// frame's last packet to its result and by their CPU time.
 [[nodiscard]] Table measure_wire(const Device& device, Size size, int rounds);
