@@ -81,6 +81,9 @@ list(TRANSFORM cugrab_libraries APPEND _internal OUTPUT_VARIABLE cugrab_internal
 add_library(cugrab_internal INTERFACE)
 target_link_libraries(cugrab_internal INTERFACE cugrab ${cugrab_internals})
 
+if(Gstreamer_FOUND AND (CUGRAB_APPS OR CUGRAB_TESTS OR CUGRAB_INSTALL))
+  add_subdirectory(integrations/gstreamer)
+endif()
 if(CUGRAB_APPS OR CUGRAB_TESTS)
   include(cmake/OpenCV.cmake)
   add_subdirectory(apps)
