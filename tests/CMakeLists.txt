@@ -97,6 +97,7 @@ if(CUGRAB_PYTHON)
   set_tests_properties(Python PROPERTIES TIMEOUT 600)
 endif()
 
+add_subdirectory(plugin)
 add_subdirectory(released)
 add_subdirectory(v4l2)
 
