@@ -19,6 +19,7 @@ add_executable(cugrab-bench
   modules.cpp
   outside.cpp
   paced_camera.cpp
+  plugin_suite.cpp
   record_suite.cpp
   rtsp_suite.cpp
   scenes.cpp
@@ -46,6 +47,9 @@ cugrab_cuda_sources(cugrab-bench
 target_link_libraries(cugrab-bench
   PRIVATE cugrab_sources_parts cugrab_bead_scenes cugrab_commands)
 add_dependencies(cugrab-bench cugrab_cli)
+if(TARGET gstcugrab)
+  add_dependencies(cugrab-bench gstcugrab)
+endif()
 
 function(cugrab_bench_module name)
   add_library(cugrab_bench_${name} MODULE ${name}_cells.cpp ${name}_module.cpp)

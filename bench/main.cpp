@@ -132,6 +132,7 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"cpu-grid", {large}, benchmarks::measure_cpu_grid, true});
   suites.push_back({"beads-cpu", {{1280, 640}}, benchmarks::measure_beads_on_cpu});
   suites.push_back({"record", {large}, benchmarks::measure_recording, true});
+  suites.push_back({"plugin", {{1920, 1080}}, benchmarks::measure_plugin, true});
   suites.push_back({"gentl", {Size{}}, benchmarks::measure_gentl, true});
   suites.push_back({"video", {{1280, 720}}, benchmarks::measure_video, true});
   suites.push_back({"rtsp", {{320, 240}}, benchmarks::measure_rtsp, true});

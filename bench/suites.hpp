@@ -68,6 +68,9 @@ constexpr std::string_view tensor_pipeline =
 /// Watches the memory of a process that serves RTSP on 127.0.0.1 for ten minutes.
 [[nodiscard]] Table measure_rtsp(const Device& device, Size size, int rounds);
 
+/// Compares the CPU time of `cugrabsrc ! fakesink` in gst-launch-1.0 with `cugrab grab -p none`.
+[[nodiscard]] Table measure_plugin(const Device& device, Size size, int rounds);
+
 /// Compares the two GigE receivers on a paced stream from another process, by the time from a
 /// frame's last packet to its result and by their CPU time.
 [[nodiscard]] Table measure_wire(const Device& device, Size size, int rounds);
