@@ -48,6 +48,7 @@ class Background : detail::Immovable {
 
 int free_loopback_port() {
   const int probe = socket(AF_INET, SOCK_STREAM, 0);
+  if (probe < 0) throw Error("cannot open a socket.");
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
   socklen_t size = sizeof address;
   auto* general = reinterpret_cast<sockaddr*>(&address);
