@@ -11,6 +11,7 @@ add_library(cugrab_commands STATIC
   src/doctor.cpp
   src/doctor/frameworks.cpp
   src/doctor/gpu.cpp
+  src/doctor/gstreamer.cpp
   src/doctor/jetson.cpp
   src/doctor/links.cpp
   src/doctor/machine.cpp

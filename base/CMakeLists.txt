@@ -3,6 +3,7 @@ cugrab_library(base
   src/input_file.cpp
   src/log.cpp
   src/output_file.cpp
+  src/passwords.cpp
   src/process_mark.cpp
   src/shared_library.cpp
   src/stage_text.cpp

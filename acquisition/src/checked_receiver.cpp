@@ -75,7 +75,8 @@ std::optional<Arrival> CheckedReceiver::pop() noexcept {
   FrameContents& contents = pool_.contents(index);
   contents.chunk_decoder = chunk_decoder_;
   const bool is_complete = verify(report, expected_, pool_.flows(index), contents);
-  return Arrival{index, is_complete, report.id, report.time, time, report.original, follows_gap};
+  return Arrival{index, is_complete,     report.id,   report.time,
+                 time,  report.original, follows_gap, report.ends_pass};
 }
 
 void CheckedReceiver::raise_priority() noexcept {

@@ -23,6 +23,7 @@ struct Arrival {
   Clock::time_point time;
   std::optional<RecordedPosition> original;
   bool follows_uncounted_gap = false;
+  bool ends_pass = false;
 };
 
 /// Takes a `CheckedReceiver`'s news, on the receiver's thread.

@@ -291,7 +291,9 @@ bool Session::receive_one() noexcept {
     ledger_.add_lost(original->lost_beyond);
     uncounted_gaps_ += original->has_uncounted_beyond ? 1 : 0;
   }
-  if (has_enough || arrivals_ == rules_.arrival_limit || (is_after_end && arrival->id)) end();
+  const bool is_played =
+      arrivals_ == rules_.arrival_limit || (rules_.plays_once && arrival->ends_pass);
+  if (has_enough || is_played || (is_after_end && arrival->id)) end();
   return true;
 }
 

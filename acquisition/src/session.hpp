@@ -46,6 +46,7 @@ class Session final : PoolUser, ArrivalListener {
     std::uint64_t frame_limit;
     std::uint64_t arrival_limit;  ///< Damaged frames count towards this limit too.
     FrameIds ids;
+    bool plays_once;  ///< The run ends with the frame that ends a pass over a file.
   };
 
   /// Describes the last moments of a session that is closing.

@@ -36,8 +36,12 @@ Session::Rules rules_for(CameraState& camera, const PoolState& pool, const Until
     return std::pair(source->frame_ids(), source->length());
   });
   const bool plays_once = !until.duration && !until.frame_count;
-  return {options.release, queue, until.frame_count.value_or(endless),
-          plays_once ? length.value_or(endless) : endless, ids};
+  return {options.release,
+          queue,
+          until.frame_count.value_or(endless),
+          plays_once ? length.value_or(endless) : endless,
+          ids,
+          plays_once};
 }
 
 CameraEvent starved_event(const CameraInfo& camera, std::size_t buffers) {

@@ -53,6 +53,7 @@ Exit doctor(const DoctorOptions& options) {
   examine_usb(machine, list_cameras("usb3"), findings);
   examine_network(machine, findings);
   examine_gentl(findings);
+  findings.push_back(examine_gstreamer());
   examine_frameworks(machine, gpu, findings);
 
   const bool healthy = std::none_of(findings.begin(), findings.end(), [](const Finding& finding) {

@@ -157,9 +157,9 @@ class Camera:
     """A GenICam camera under this program's control, until it is closed.
 
     `name` is a serial number, a name or an IP address; "sim" or "sim-gige" for a simulator;
-    "gentl:NAME"; "/dev/videoN"; or "file:PATH". Without one, it is the only camera connected. Its
-    frames go into `buffers` buffers of that kind of `memory`, for the `device` "auto", "cpu",
-    "cuda" or "cuda:N".
+    "gentl:NAME"; "/dev/videoN"; "file:PATH", also for a video; "rtsp://..."; or "gst:TEXT" for a
+    GStreamer pipeline. Without one, it is the only camera connected. Its frames go into `buffers`
+    buffers of that kind of `memory`, for the `device` "auto", "cpu", "cuda" or "cuda:N".
     """
 
     def __init__(

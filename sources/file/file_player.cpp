@@ -102,7 +102,7 @@ Reply FilePlayer::write(std::uint64_t address, std::size_t size, const void* dat
   return Reply::done;
 }
 
-std::uint64_t FilePlayer::length() const {
+std::optional<std::uint64_t> FilePlayer::length() const {
   const std::lock_guard lock(mutex_);
   return frames_->length(settings_);
 }

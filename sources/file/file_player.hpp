@@ -23,7 +23,7 @@ class FilePlayer final : public Port {
   Reply read(std::uint64_t address, std::size_t size, void* out) override;
   Reply write(std::uint64_t address, std::size_t size, const void* data) override;
 
-  [[nodiscard]] std::uint64_t length() const;
+  [[nodiscard]] std::optional<std::uint64_t> length() const;
   [[nodiscard]] std::optional<std::string> chunk_description() const {
     return frames_->chunk_description();
   }

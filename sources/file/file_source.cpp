@@ -30,6 +30,7 @@ class FileSource final : public GenicamSource {
   }
 
   [[nodiscard]] std::optional<std::uint64_t> length() const override { return player_.length(); }
+  [[nodiscard]] bool is_live() const override { return false; }
   [[nodiscard]] FrameIds frame_ids() const noexcept override { return FrameIds::recorded; }
 
   /// A recording's chunks belong to the camera that it was made with, whose registers are gone.
@@ -61,7 +62,11 @@ std::unique_ptr<StoredFrames> open_stored_frames(const std::filesystem::path& pa
 
 OpenedSource open_file_source(const std::filesystem::path& path) {
   if (InputPipe::is_named_by(path)) return open_pipe_source(path);
-  return {std::make_shared<FileSource>(std::make_shared<FilePlayer>(open_stored_frames(path)))};
+  return play_stored_frames(open_stored_frames(path));
+}
+
+OpenedSource play_stored_frames(std::unique_ptr<StoredFrames> frames) {
+  return {std::make_shared<FileSource>(std::make_shared<FilePlayer>(std::move(frames)))};
 }
 
 }  // namespace cugrab::detail

@@ -48,7 +48,8 @@ class ImageSequence final : public StoredFrames {
     describe_playback(description);
   }
 
-  [[nodiscard]] std::uint64_t length(const Registers& /*settings*/) const noexcept override {
+  [[nodiscard]] std::optional<std::uint64_t> length(
+      const Registers& /*settings*/) const noexcept override {
     return playlist_.size();
   }
 

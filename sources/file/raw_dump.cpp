@@ -30,7 +30,8 @@ class RawDump final : public StoredFrames {
     describe_playback(description);
   }
 
-  [[nodiscard]] std::uint64_t length(const Registers& settings) const noexcept override {
+  [[nodiscard]] std::optional<std::uint64_t> length(
+      const Registers& settings) const noexcept override {
     return bytes_ / std::clamp<std::uint64_t>(dense_bytes(settings.image()), 1, bytes_);
   }
 
@@ -56,7 +57,7 @@ class RawDump final : public StoredFrames {
   PayloadReport read(const Registers& settings, std::uint64_t index,
                      std::uint8_t* buffer) override {
     const std::size_t size = payload_bytes(settings);
-    const std::uint64_t start = index % length(settings) * size;
+    const std::uint64_t start = index % *length(settings) * size;
     const std::size_t which =
         std::upper_bound(starts_.begin(), starts_.end(), start) - starts_.begin() - 1;
     if (!file_ || which != open_) file_.emplace(folder_.files[open_ = which]);

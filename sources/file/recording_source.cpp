@@ -29,7 +29,8 @@ class RecordingSource final : public StoredFrames {
         largest_bytes_(ReplayLayout(reader_.record(reader_.largest())).bytes) {}
 
   [[nodiscard]] std::string model() const override { return "Recording"; }
-  [[nodiscard]] std::uint64_t length(const Registers& /*settings*/) const noexcept override {
+  [[nodiscard]] std::optional<std::uint64_t> length(
+      const Registers& /*settings*/) const noexcept override {
     return reader_.size();
   }
   [[nodiscard]] std::optional<std::string> chunk_description() const override {
@@ -45,9 +46,7 @@ class RecordingSource final : public StoredFrames {
     description.add_choice({"PixelFormat", "The format of the first frame.", before_start},
                            Register::format, Description::of_formats({format}));
     describe_playback(description);
-    description.add_real(
-        {"ReplaySpeed", "1 is the recorded pace, and 0 as fast as they are taken.", before_start},
-        Register::replay_speed, {0, 0, 1000});
+    describe_replay_speed(description);
   }
 
   [[nodiscard]] std::uint64_t payload_bytes(const Registers& /*settings*/) const noexcept override {

@@ -26,8 +26,9 @@ class StoredFrames : Immovable {
   /// Adds Width, Height and PixelFormat, and then calls `describe_playback`.
   virtual void describe(Description& description) const = 0;
 
-  /// Returns the number of frames in one pass.
-  [[nodiscard]] virtual std::uint64_t length(const Registers& settings) const noexcept = 0;
+  /// Returns the number of frames in one pass. If that is not known, `read` must mark the last.
+  [[nodiscard]] virtual std::optional<std::uint64_t> length(
+      const Registers& settings) const noexcept = 0;
   /// Returns the memory that the largest frame needs.
   [[nodiscard]] virtual std::uint64_t payload_bytes(const Registers& settings) const noexcept = 0;
 
@@ -53,6 +54,12 @@ class StoredFrames : Immovable {
     description.begin_category("Playback");
     description.add_real({"AcquisitionFrameRate", "At 0, frames play as fast as they are taken."},
                          Register::frame_rate, {0, 0, 1e6, "Hz"});
+  }
+
+  static void describe_replay_speed(Description& description) {
+    description.add_real({"ReplaySpeed", "1 is the recorded pace, and 0 as fast as they are taken.",
+                          Description::Settable::before_start},
+                         Register::replay_speed, {0, 0, 1000});
   }
 
   /// Returns the report of a frame that is one image without padding.

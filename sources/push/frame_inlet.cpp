@@ -118,8 +118,9 @@ std::pair<FrameInlet::Room, std::uint8_t*> FrameInlet::claim(const Stamp& stamp,
 void FrameInlet::commit(const Stamp* stamp) noexcept {
   Lock lock(mutex_);
   if (stamp != nullptr) {
-    return hand_over(
-        lock, {numbering_.next(stamp->id), stamp->time.value_or(Clock::now().time_since_epoch())});
+    FrameNumber number = numbering_.next(stamp->id);
+    number.has_restarted = number.has_restarted || stamp->follows_gap;
+    return hand_over(lock, {number, stamp->time.value_or(Clock::now().time_since_epoch())});
   }
   is_writing_ = false;
   changed_.notify_all();

@@ -34,6 +34,7 @@ class FrameInlet : Immovable {
   struct Stamp {
     std::optional<std::uint64_t> id{};
     std::optional<std::chrono::nanoseconds> time{};
+    bool follows_gap = false;  ///< Frames before it may be missing, whatever the ids say.
   };
 
   /// A thread of the receiver's waits for no longer than this before it looks whether to stop.
@@ -77,7 +78,7 @@ class FrameInlet : Immovable {
   [[nodiscard]] bool has_ended() const noexcept;
   [[nodiscard]] std::uint64_t lost_since_last_frame() const noexcept;
   void throw_if_failed() const;
-  /// Tells whether an id has been lower than the one before, since the last call.
+  /// Tells whether a frame has followed a gap of unknown length, since the last call.
   [[nodiscard]] bool take_restart() noexcept;
 
  private:

@@ -7,11 +7,13 @@
 
 #include "aravis_source.hpp"
 #include "camera_search.hpp"
+#include "cugrab/internal/passwords.hpp"
 #include "cugrab/internal/text.hpp"
 #include "file_source.hpp"
 #include "gentl_source.hpp"
 #include "simulators.hpp"
 #include "v4l2_source.hpp"
+#include "video_sources.hpp"
 
 // These are the functions of cugrab/camera.hpp that must know every kind of source.
 namespace cugrab {
@@ -24,10 +26,14 @@ struct NamedSource {
   OpenedSource (*open)(std::string_view rest);
 };
 
-constexpr std::array<NamedSource, 4> named_sources{{
+constexpr std::array<NamedSource, 5> named_sources{{
     {"sim", [](std::string_view) { return open_in_process_simulator(); }},
     {"sim-gige", [](std::string_view) { return open_gige_simulator(); }},
-    {"file:", [](std::string_view path) { return open_file_source(path); }},
+    {"file:",
+     [](std::string_view path) {
+       return is_video_file(path) ? open_video_file(path) : open_file_source(path);
+     }},
+    {"gst:", open_gstreamer_pipeline},
     {"gentl:", open_gentl},
 }};
 
@@ -38,9 +44,21 @@ std::optional<OpenedSource> open_directly(const std::string& name) {
       return kind.open(std::string_view(name).substr(kind.name.size()));
     }
   }
+  if (is_rtsp_name(name)) return open_rtsp_stream(name);
+  if (name.find("://") != std::string::npos) {
+    throw InputError(
+        fmt::format("'{}' is no RTSP address. For a stream of another kind, use 'gst:uridecodebin "
+                    "uri=ADDRESS'.",
+                    without_passwords(name)));
+  }
   if (is_v4l2_name(name)) return open_v4l2(name);
   if (const std::optional<Address> address = parse_address(name)) return open_gige(*address);
   return std::nullopt;
+}
+
+/// Messages, summaries and recordings all take a camera's name from its id.
+std::string shown_name(const std::string& name) {
+  return starts_with(name, "file:") ? name : without_passwords(name);
 }
 
 void send_reset(Source& source) {
@@ -62,7 +80,8 @@ Camera Camera::open(std::string_view name) {
   if (std::optional<detail::OpenedSource> opened = detail::open_directly(id)) {
     // Several names may mean one GenTL camera, and its list has the name that means only it.
     const CameraInfo& own = opened->source->info();
-    return detail::make_camera(own.transport == "gentl" ? own.id : id, std::move(*opened));
+    return detail::make_camera(own.transport == "gentl" ? own.id : detail::shown_name(id),
+                               std::move(*opened));
   }
   const detail::CameraSearch search(id);
   if (search.is_named_source()) return open(search.id());

@@ -25,7 +25,7 @@ struct CameraInfo {
   std::string vendor;
   std::string model;
   std::string serial;
-  /// It is "gige", "usb3", "gentl", "v4l2", "sim", "file" or "feed".
+  /// It is "gige", "usb3", "gentl", "v4l2", "sim", "file", "feed", "rtsp" or "gstreamer".
   std::string transport;
   std::string address;  ///< It is a GigE camera's IP address, and is empty for other cameras.
   /// It is the speed of the camera's own cable, or 0 if that is not known. USB 2 has 480.
@@ -53,9 +53,10 @@ class Camera {
  public:
   /// Opens a camera by its serial number, id, user-defined name or IP address. "sim" and "sim-gige"
   /// open a simulator, "gentl:NAME" a GenTL producer's camera, and "/dev/videoN" a V4L2 camera.
-  /// "file:PATH" opens an image, a folder of images, a raw dump, a recording or a pipe, and
-  /// "file:-" opens standard input. Without a name, it opens the only camera that is connected.
-  /// Throws `InputError` if there is no such camera or if it is in use.
+  /// "file:PATH" opens an image, a folder of images, a raw dump, a recording, a video or a pipe,
+  /// and "file:-" opens standard input. "rtsp://..." opens a network stream, and "gst:TEXT" the end
+  /// of a GStreamer pipeline. Without a name, it opens the only camera that is connected. Throws
+  /// `InputError` if there is no such camera or if it is in use.
   [[nodiscard]] static Camera open(std::string_view name = {});
 
   Camera(Camera&&) noexcept = default;

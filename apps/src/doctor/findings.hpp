@@ -83,6 +83,8 @@ void examine_usb(const Machine& machine, const std::vector<CameraInfo>& cameras,
 void examine_network(const Machine& machine, Findings& findings);
 /// Adds a finding for each GenTL producer, which it loads.
 void examine_gentl(Findings& findings);
+/// Loads GStreamer, and looks for the elements that read the usual videos.
+[[nodiscard]] Finding examine_gstreamer();
 /// Adds a finding for each Python framework. It starts python3 once for each framework.
 void examine_frameworks(const Machine& machine, const std::optional<Gpu>& gpu, Findings& findings);
 

@@ -69,6 +69,8 @@ struct PayloadReport {
   /// A receiver that has found the chunks itself keeps them here until the flow set is pushed
   /// again.
   const ChunkStore* copied_chunks = nullptr;
+  /// A file whose length is not known beforehand sets this on the last frame of each pass.
+  bool ends_pass = false;
 };
 
 }  // namespace cugrab::detail

@@ -48,7 +48,7 @@ class Source : Immovable {
   /// Returns the number of frames in one pass over a file. It is empty if that is not known.
   [[nodiscard]] virtual std::optional<std::uint64_t> length() const { return std::nullopt; }
   /// A live source loses the frames that find no free buffer. Any other source waits for its
-  /// consumer, and either has a `length` or says when it `has_ended`.
+  /// consumer, and has a `length`, marks the frame that ends a pass, or says when it `has_ended`.
   [[nodiscard]] virtual bool is_live() const { return !length(); }
   [[nodiscard]] virtual FrameIds frame_ids() const noexcept { return FrameIds::wide; }
   /// Returns the id of a run's first frame, if the source knows it beforehand.
