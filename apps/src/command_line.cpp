@@ -30,7 +30,8 @@ CLI::Option* add_json(CLI::App& command, bool& json) {
 
 constexpr const char* camera_help =
     "A serial number, name or IP address; sim; sim-gige; gentl:NAME; /dev/videoN;\n"
-    "file:PATH; file:- for raw frames on standard input.\n"
+    "file:PATH, also a video; file:- for raw frames on standard input;\n"
+    "rtsp://ADDRESS; gst:PIPELINE for a GStreamer pipeline without its sink.\n"
     "Default: the only camera connected";
 constexpr const char* device_help = "auto (default), cpu, cuda or cuda:N";
 

@@ -57,7 +57,10 @@ Exit list(const ListOptions& options) {
   } else {
     print_result(table(cameras));
   }
-  if (!options.json) note("-c also takes sim, sim-gige, file:PATH, and file:- for a pipe.\n");
+  if (!options.json)
+    note(
+        "-c also takes sim, sim-gige, file:PATH, file:- for a pipe, rtsp://... and "
+        "gst:PIPELINE.\n");
   for (const CameraInfo& camera : cameras) {
     if (!camera.problem.empty()) complain("warning: " + camera.problem);
   }
