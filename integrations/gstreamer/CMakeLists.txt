@@ -22,7 +22,8 @@ cugrab_compile_together(gstcugrab)
 set_target_properties(gstcugrab PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gstreamer-1.0"
   CXX_VISIBILITY_PRESET hidden)
-target_compile_definitions(gstcugrab PRIVATE CUGRAB_PLUGIN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gstcugrab PRIVATE
+  CUGRAB_PLUGIN_VERSION="${PROJECT_VERSION}" G_DISABLE_CAST_CHECKS)
 target_link_libraries(gstcugrab PRIVATE cugrab::cugrab PkgConfig::GstreamerPlugin ${CMAKE_DL_LIBS})
 target_link_options(gstcugrab PRIVATE
   LINKER:--exclude-libs,ALL LINKER:--wrap=g_type_register_static_simple)  # See own_types.cpp.

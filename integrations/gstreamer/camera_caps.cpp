@@ -40,8 +40,9 @@ std::vector<PixelFormat> selectable_formats(const Camera& camera) {
       formats.push_back(format);
     }
   }
-  std::stable_sort(formats.begin(), formats.end(),
-                   [](PixelFormat a, PixelFormat b) { return bit_depth(a) < bit_depth(b); });
+  std::sort(formats.begin(), formats.end(), [](PixelFormat a, PixelFormat b) {
+    return std::pair(bit_depth(a), a) < std::pair(bit_depth(b), b);
+  });
   return formats;
 }
 

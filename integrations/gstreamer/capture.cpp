@@ -144,8 +144,8 @@ void Capture::stamp(GstBuffer* buffer, const FrameInfo& frame) {
 GstClockTime Capture::live_time(const FrameInfo& frame) const {
   const Owned<GstClock> clock(gst_element_get_clock(GST_ELEMENT(element_)));
   if (!clock) return GST_CLOCK_TIME_NONE;
-  const GstClockTimeDiff running = GST_CLOCK_DIFF(gst_element_get_base_time(GST_ELEMENT(element_)),
-                                                  gst_clock_get_time(clock.get()));
+  const auto running = GST_CLOCK_DIFF(gst_element_get_base_time(GST_ELEMENT(element_)),
+                                      gst_clock_get_time(clock.get()));
   const std::chrono::nanoseconds age = std::chrono::steady_clock::now() - frame.arrival;
   return std::max<GstClockTimeDiff>(running - age.count(), 0);
 }

@@ -82,10 +82,16 @@ TEST(Filter, RefusesABufferThatIsTooShort) {
 }
 
 TEST(Filter, SaysWhyCapsDoNotFit) {
-  const std::string source = simulator({64, 32}, "Mono8") + " ! video/x-raw ! cugrabfilter ";
-  EXPECT_TRUE(mentions(Harness(source + "pipeline=demosaic").error(), "takes Bayer"));
-  Harness resized(source + "pipeline=\"resize width=10 height=10\"", "video/x-raw,width=11");
-  EXPECT_TRUE(mentions(resized.error(), "width=(int)10"));
+  const auto error_of = [](const std::string& pipeline, const std::string& accepted) {
+    Harness harness("cugrabfilter pipeline=\"" + pipeline + "\"", accepted);
+    GstCaps* caps = gst_caps_from_string(raw_caps("GRAY8", {64, 32}).c_str());
+    gst_harness_push_event(harness.get(), gst_event_new_caps(caps));
+    gst_caps_unref(caps);
+    return harness.error();
+  };
+  EXPECT_TRUE(mentions(error_of("demosaic", ""), "takes Bayer"));
+  EXPECT_TRUE(
+      mentions(error_of("resize width=10 height=10", "video/x-raw,width=11"), "width=(int)10"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <set>
+#include <thread>
 
 #include "cugrab/image_file.hpp"
 #include "harness.hpp"
@@ -150,6 +151,21 @@ TEST(Source, CarriesIdsAndTimesAndFlagsExactlyTheGaps) {
   EXPECT_EQ(seen.size(), 2U);
 }
 
+TEST(Source, DropsTheFramesOfAPause) {
+  Harness source(numbered_frames);
+  GstElement* element = source.get()->element;
+  SharedBuffer last = source.pull();
+  ASSERT_EQ(gst_element_set_state(element, GST_STATE_PAUSED), GST_STATE_CHANGE_NO_PREROLL);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const GstClockTime paused_until =
+      gst_clock_get_time(GST_ELEMENT_CLOCK(element)) - gst_element_get_base_time(element);
+  const unsigned before = gst_harness_buffers_in_queue(source.get());
+  gst_element_set_state(element, GST_STATE_PLAYING);
+  // One more frame may have been on its way when the pause began.
+  for (unsigned i = 0; i < before + 2; ++i) last = source.pull();
+  EXPECT_GT(GST_BUFFER_PTS(last.get()) + GST_MSECOND, paused_until);
+}
+
 TEST(Source, StopsWhileItWaitsForATrigger) {
   Harness source("cugrabsrc camera=sim features=\"TriggerMode=On TriggerSource=Software\"");
   GstEvent* event = nullptr;
@@ -194,12 +210,13 @@ TEST(Source, ErrorsReachTheBusWithTheirCause) {
            {"camera=sim pipeline=demosaic", "Bayer"},
            {"camera=sim pipeline=tensor", "one image"},
            {"camera=sim memory=fast", "mapped"},
-           {"camera=sim device=tpu", "tpu"},
-           {"camera=sim ! capsfilter caps=video/x-raw,width=20000", "16384"},
-           {"camera=sim ! capsfilter caps=video/x-raw,framerate=2000000/1",
-            "AcquisitionFrameRate"}}) {
+           {"camera=sim device=tpu", "tpu"}}) {
     EXPECT_TRUE(mentions(Harness("cugrabsrc " + properties).error(), cause));
   }
+  const std::string source = "cugrabsrc camera=sim";
+  EXPECT_TRUE(mentions(Harness(source, "video/x-raw,width=20000").error(), "16384"));
+  EXPECT_TRUE(
+      mentions(Harness(source, "video/x-raw,framerate=2000000/1").error(), "AcquisitionFrameRate"));
 }
 
 }  // namespace
