@@ -40,14 +40,15 @@ Sample cpu_of_run(const std::vector<std::string>& words, int frames) {
 }
 
 std::vector<Figure> compare_with_grab(const PluginCase& test, const Device& device, Size size,
-                                      int rounds) {
+                                      int rounds, const fs::path& registry) {
   constexpr int seconds = 2;
   const int frames = seconds * test.rate_hz;
   const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
   const std::vector<std::string> features{
       fmt::format("Width={}", size.width), fmt::format("Height={}", size.height),
       fmt::format("Scene={}", test.scene), fmt::format("AcquisitionFrameRate={}", test.rate_hz)};
-  std::vector<std::string> grab{programs / "cugrab",
+  std::vector<std::string> grab{"env",
+                                programs / "cugrab",
                                 "grab",
                                 "--pipeline=none",
                                 fmt::format("--camera={}", test.camera),
@@ -56,6 +57,8 @@ std::vector<Figure> compare_with_grab(const PluginCase& test, const Device& devi
   for (const std::string& feature : features) grab.push_back("--set=" + feature);
   // An installed plugin is found without the path.
   const std::vector<std::string> launch{
+      "env",
+      "GST_REGISTRY=" + registry.string(),
       "gst-launch-1.0",
       "--quiet",
       "--gst-plugin-path=" + (programs.parent_path() / "lib/gstreamer-1.0").string(),
@@ -67,7 +70,7 @@ std::vector<Figure> compare_with_grab(const PluginCase& test, const Device& devi
       "!",
       "fakesink"};
 
-  std::ignore = run_us(launch);  // GStreamer's first run may have to scan its plugins.
+  std::ignore = run_us(launch);  // GStreamer's first run scans its plugins.
   std::vector<Sample> own;
   std::vector<Sample> baseline;
   for (int round = 0; round < (rounds + 2) / 3; ++round) {
@@ -82,9 +85,12 @@ std::vector<Figure> compare_with_grab(const PluginCase& test, const Device& devi
 
 Table measure_plugin(const Device& device, Size size, int rounds) {
   Table table{"plugin", "A whole process's CPU time, for each frame", size, {}};
+  // Other programs may rewrite the user's registry of plugins, and a run would then scan again.
+  const auto folder = temporary_folder();
   for (const PluginCase& test : plugin_cases) {
     measure_part(test.name, table, [&] {
-      const std::vector<Figure> figures = compare_with_grab(test, device, size, rounds);
+      const std::vector<Figure> figures =
+          compare_with_grab(test, device, size, rounds, *folder / "registry");
       table.goals.push_back({fmt::format("plugin: cugrabsrc ! fakesink / grab, {}", test.name),
                              figures[0].median_us / figures[1].median_us, 1.1});
       return figures;
