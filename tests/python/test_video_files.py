@@ -28,6 +28,12 @@ def sim(*words, **features):
     return json.loads(cugrab_command(*SIM, *settings, *words, "--json").stdout)["cameras"]
 
 
+def recorded_times(folder):
+    """A simulator on a busy machine stamps some frames late, so its rate gives no times."""
+    times_ns = np.genfromtxt(f"{folder}/index.csv", delimiter=",", names=True)["camera_time_ns"]
+    return (times_ns - times_ns[0]) / 1e9
+
+
 def mosaic(rgb):
     y, x = np.indices(rgb.shape[:2])
     return rgb[y, x, y % 2 + x % 2]
@@ -80,12 +86,12 @@ def test_packed_formats_look_like_plain_ones(format):
 @both_containers
 def test_a_lost_frame_leaves_a_pause(name):
     features = {"AcquisitionFrameRate": 200, "SimFrameLoss": 0.3, "Scene": "FrameId"}
-    (report,) = sim("-n", 30, "-o", name, "-o", "%02d.pgm", **features)
+    (report,) = sim("-n", 30, "-o", name, "-o", "%02d.pgm", "--record", "run", **features)
     assert report["lost"] > 0
     (video,) = report["videos"]
     assert (video["output"], video["saved"], video["unsaved"]) == (name, 30, 0)
     ids = np.array([cugrab.read_image(f"{i:02}.pgm").numpy()[0, 0] for i in range(30)], int)
-    assert probe(name)[1] == pytest.approx((ids - ids[0]) / 200, abs=5e-4)
+    assert probe(name)[1] == pytest.approx(recorded_times("run"), abs=2e-4)
     assert np.abs(pictures(name).mean(axis=(1, 2, 3)) - ids).max() <= 3
 
 
@@ -113,7 +119,10 @@ def test_a_file_without_times_gets_a_steady_rate(options, rate):
 def test_a_recording_keeps_its_times_as_it_loops():
     sim("-n", 4, "--record", "run", AcquisitionFrameRate=100)
     cugrab_command("grab", "-c", "file:run", "-n", 10, "-o", "v.mkv")
-    assert probe("v.mkv")[1] == pytest.approx(np.arange(10) / 100, abs=1e-3)
+    steps = np.diff(recorded_times("run"))
+    # The step from the end back to the start repeats the step before it.
+    expected = np.resize([*steps, steps[-1]], 9)
+    assert np.diff(probe("v.mkv")[1]) == pytest.approx(expected, abs=1e-4)
 
 
 def test_another_size_is_scaled_to_fit():
