@@ -40,7 +40,7 @@ class GentlSource final : public GenicamSource {
     if (!payload) return GenicamSource::size();
     const std::int64_t width = integer("Width");
     require_valid_size("the camera's line", width, 1);
-    const std::size_t pitch = std::max<std::size_t>(
+    const auto pitch = std::max<std::size_t>(
         {row_bytes(static_cast<int>(width), format()), number_of("LinePitch"), 1});
     const auto height = static_cast<std::int64_t>(*payload / pitch);
     require_valid_size("the frame grabber's image", width, height);

@@ -59,7 +59,7 @@ std::string own_description(bool is_line_scan) {
   add("StringReg", "DeviceVendorName",
       "<Address>0x10001</Address><Length>8</Length><AccessMode>RO</AccessMode><pPort>Device</"
       "pPort>");
-  return "<RegisterDescription SchemaMajorVersion=\"1\" SchemaMinorVersion=\"1\">" +
+  return R"(<RegisterDescription SchemaMajorVersion="1" SchemaMinorVersion="1">)" +
          node("Category", "Root", root) + nodes + reg("ChunkNumber", 0, "Chunk") +
          node("Port", "Device", "") + node("Port", "Chunk", "<ChunkID>C0DE0001</ChunkID>") +
          "</RegisterDescription>";
