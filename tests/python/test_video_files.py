@@ -66,10 +66,10 @@ def test_colours_survive(format, pixels, device):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (37, 21), (322, 17)])
-@pytest.mark.parametrize("level", [0, 100, 255])
+@pytest.mark.parametrize("level", [0, 100, 255, (200, 30, 90)])
 def test_an_odd_size_repeats_its_edge(size, level):
     with cugrab.VideoWriter("v.mp4") as video:
-        video.add(np.full(size[::-1], level, "u1"))
+        video.add(np.full((*size[::-1], np.size(level)), level, "u1"))
     (picture,) = pictures("v.mp4")
     assert picture.shape[1::-1] == tuple(max(16, n + n % 2) for n in size)
     assert np.abs(picture - level).max() <= 2

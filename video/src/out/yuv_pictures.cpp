@@ -25,16 +25,15 @@ void luma_of_rgb(const std::uint8_t* rgb, int width, std::uint8_t* luma) {
   }
 }
 
-/// Each of the `count` results is the colour of a block of 2x2 pixels.
-void chroma_of_rgb(const std::uint8_t* upper, const std::uint8_t* lower, int width, int count,
-                   std::uint8_t* blue_difference, std::uint8_t* red_difference) {
+/// Each result is the colour of a block of 2x2 pixels. With a `step` of 0, the block's left column
+/// stands for its right column too.
+template <int step>
+void chroma_of_rgb(const std::uint8_t* __restrict upper, const std::uint8_t* __restrict lower,
+                   int count, std::uint8_t* __restrict blue_difference,
+                   std::uint8_t* __restrict red_difference) {
   constexpr int offset = (2 * no_colour + 1) << 17;
-  for (int x = 0; x < count; ++x) {
-    const int left = 3 * std::min(2 * x, width - 1);
-    const int right = 3 * std::min(2 * x + 1, width - 1);
-    const auto sum = [&](int c) {
-      return upper[left + c] + upper[right + c] + lower[left + c] + lower[right + c];
-    };
+  for (int x = 0; x < count; ++x, upper += 2 * step, lower += 2 * step) {
+    const auto sum = [&](int c) { return upper[c] + upper[step + c] + lower[c] + lower[step + c]; };
     const int r = sum(0);
     const int g = sum(1);
     const int b = sum(2);
@@ -59,7 +58,11 @@ void fill_planes(const ImageView& picture, const GstVideoInfo& layout, std::uint
     is_gray ? luma_of_gray(in(y), width, luma) : luma_of_rgb(in(y), width, luma);
     std::fill(luma + width, luma + layout.width, luma[width - 1]);
     if (is_gray || y % 2 == 0) continue;
-    chroma_of_rgb(in(y - 1), in(y), width, layout.width / 2, out(1, y / 2), out(2, y / 2));
+    const int whole = width / 2;
+    const int last = 3 * (width - 1);
+    chroma_of_rgb<3>(in(y - 1), in(y), whole, out(1, y / 2), out(2, y / 2));
+    chroma_of_rgb<0>(in(y - 1) + last, in(y) + last, layout.width / 2 - whole,
+                     out(1, y / 2) + whole, out(2, y / 2) + whole);
   }
   if (is_gray) std::memset(out(1, 0), no_colour, layout.size - layout.offset[1]);
 }
