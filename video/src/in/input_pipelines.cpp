@@ -24,9 +24,10 @@ constexpr const char* decoder_packages =
 enum class Autoplug : std::uint8_t { use, expose, skip };
 
 GstElement* add_to_input(GstElement* pipeline, const char* factory) {
-  const GstOwner<GstElement> element = make_element(factory);
-  GST(gst_bin_add)(GST_BIN_CAST(pipeline), element.get());
-  return element.get();
+  GstElement* element = make_element(factory).release();
+  GST(gst_bin_add)(GST_BIN_CAST(pipeline), element);
+  g_object_unref(element);  // The pipeline holds it from here on.
+  return element;
 }
 
 void fail_input(GstElement* element, const std::string& sentences) {
@@ -110,10 +111,11 @@ int select_input_element(GstElement* /*decoder*/, GstPad* /*pad*/, GstCaps* caps
     return GST(gst_element_factory_list_is_type)(factory, type) != FALSE;
   };
   const bool is_wanted = decodes != nullptr && is_picture_type(media_type_of(caps));
-  if (is_a(GST_ELEMENT_FACTORY_TYPE_DECODER) && !is_wanted) return int(Autoplug::expose);
+  if (is_a(GST_ELEMENT_FACTORY_TYPE_DECODER) && !is_wanted)
+    return static_cast<int>(Autoplug::expose);
   // This decoder conceals damage without a word.
   const bool is_silent = std::string_view(GST_OBJECT_NAME(factory)) == "jpegdec";
-  return int(is_silent && has_element("avdec_mjpeg") ? Autoplug::skip : Autoplug::use);
+  return static_cast<int>(is_silent && has_element("avdec_mjpeg") ? Autoplug::skip : Autoplug::use);
 }
 
 /// Adds a decodebin and the appsink that its video goes to, and returns the decodebin.
