@@ -1,15 +1,29 @@
 #include "cugrab/cugrab.hpp"
 #include "kernels/every_operation.hpp"
 #include "sources/suppliers.hpp"
+#include "sources/videos.hpp"
 #include "support/allocation_counter.hpp"
 #include "support/cameras.hpp"
 #include "support/network.hpp"
+#include "support/process.hpp"
 #include "support/targets.hpp"
 
 namespace cugrab::test {
 namespace {
 
-class FrameLoop : public TargetTest {};
+class FrameLoop : public TargetTest {
+ protected:
+  [[nodiscard]] std::uint64_t allocations_of(Camera camera) const {
+    FlowSetPool pool(device(), camera.flow_set_info(), 4, memory());
+    AcquisitionOptions options;
+    options.on_event = [](const CameraEvent& /*event*/) {};
+    Acquisition acquisition(camera, pool, {}, options);
+    EXPECT_TRUE(acquisition.next());
+    const std::uint64_t running = allocations();
+    for (int i = 0; i < 200; ++i) EXPECT_TRUE(acquisition.next());
+    return allocations() - running;
+  }
+};
 
 TEST_P(FrameLoop, AllocatesNothingOnAnyThread) {
   Camera camera = open_counting_camera("sim", 5000);
@@ -42,19 +56,20 @@ TEST_P(FrameLoop, AllocatesNothingOnAnyThread) {
 }
 
 TEST_P(FrameLoop, PipesAndFeedsAllocateNothing) {
-  const auto allocations_of = [&](Camera camera) {
-    FlowSetPool pool(device(), camera.flow_set_info(), 4, memory());
-    AcquisitionOptions options;
-    options.on_event = [](const CameraEvent& /*event*/) {};
-    Acquisition acquisition(camera, pool, {}, options);
-    EXPECT_TRUE(acquisition.next());
-    const std::uint64_t running = allocations();
-    for (int i = 0; i < 200; ++i) EXPECT_TRUE(acquisition.next());
-    return allocations() - running;
-  };
   EXPECT_EQ(allocations_of(EndlessPipe().camera()), 0U);
   EXPECT_EQ(allocations_of(EndlessFeed(WhenFull::wait).camera()), 0U);
   EXPECT_EQ(allocations_of(EndlessFeed(WhenFull::lose).camera()), 0U);
+}
+
+TEST_P(FrameLoop, VideosAllocateNothing) {
+  if (!can_read_video()) GTEST_SKIP() << "GStreamer is not installed";
+  const std::string source = "videotestsrc num-buffers=250 ! video/x-raw,width=64,height=48";
+  const TempDir folder;
+  const std::string command =
+      "gst-launch-1.0 " + source + ",format=I420 ! x264enc ! mp4mux ! filesink location=clip.mp4";
+  ASSERT_EQ(Process({"sh", "-c", command}, folder.path()).wait().status, 0);
+  EXPECT_EQ(allocations_of(Camera::open("file:" + (folder / "clip.mp4").string())), 0U);
+  EXPECT_EQ(allocations_of(Camera::open("gst:" + source)), 0U);
 }
 
 TEST_P(FrameLoop, NoPreparedOperationAllocates) {
