@@ -53,7 +53,10 @@ void* find_in_gstreamer(const char* function) {
 }
 
 void UnrefMiniObject::operator()(void* object) const noexcept {
-  GST(gst_mini_object_unref)(static_cast<GstMiniObject*>(object));
+  // This cannot fail, since GStreamer has made the object.
+  static auto* const unref = SharedLibrary::open({library_of("gst_mini_object_unref")})
+                                 .find<void(GstMiniObject*)>("gst_mini_object_unref");
+  unref(static_cast<GstMiniObject*>(object));
 }
 
 bool has_element(const char* factory) {
