@@ -20,6 +20,7 @@ constexpr std::uint32_t can_resend = 0x04;  ///< It is a flag in the register `c
 
 enum Command : std::uint16_t {
   discover = 0x02,
+  force_ip = 0x04,
   resend = 0x40,
   read_register = 0x80,
   write_register = 0x82,
@@ -31,7 +32,20 @@ enum Status : std::uint16_t {
   success = 0,
   not_implemented = 0x8001,
   invalid_parameter = 0x8002,
+  write_protected = 0x8004,
   access_denied = 0x8006,
+};
+
+/// It is a flag in the registers `ip_methods` and `supported_ip_methods`.
+constexpr std::uint32_t uses_persistent_address = 0x01;
+
+/// The body of the command `force_ip` has its fields at these offsets.
+enum ForceIpBody : std::size_t {
+  forced_mac = 2,
+  forced_address = 20,
+  forced_mask = 36,
+  forced_gateway = 52,
+  force_ip_bytes = 56,
 };
 
 /// Every camera has these registers.
@@ -39,6 +53,8 @@ enum Bootstrap : std::uint32_t {
   version = 0x00,
   device_mode = 0x04,
   mac_address = 0x0A,
+  supported_ip_methods = 0x10,
+  ip_methods = 0x14,
   ip_address = 0x24,
   subnet_mask = 0x34,
   gateway = 0x44,
@@ -48,6 +64,9 @@ enum Bootstrap : std::uint32_t {
   user_name = 0xE8,
   discovery_end = 0xF8,  ///< An answer to `discover` holds everything before this.
   description_url = 0x200,
+  persistent_address = 0x64C,
+  persistent_mask = 0x65C,
+  persistent_gateway = 0x66C,
   stream_channels = 0x904,
   capabilities = 0x934,
   heartbeat_ms = 0x938,

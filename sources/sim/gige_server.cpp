@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <system_error>
 #include <utility>
 
+#include "cugrab/internal/write_log.hpp"
 #include "gige.hpp"
 #include "gvsp_sender.hpp"
 #include "simulator_features.hpp"
@@ -19,17 +18,22 @@ namespace {
 constexpr std::uint32_t xml_address = 0x100000;
 constexpr std::uint32_t smallest_packet_bytes = 576;
 
-Address bind_to_loopback(const UdpSocket& socket) {
-  for (Address address = 0x7F000002; address < 0x7F0000FF; ++address) {
-    if (socket.bind({address, gvcp::port})) return address;
-  }
-  throw CameraError(fmt::format(
-      "'sim-gige' cannot have port {} from 127.0.0.2 to 127.0.0.254: {}. Bring the loopback "
-      "interface up, or use 'sim'.",
-      gvcp::port, std::generic_category().message(errno)));
-}
+/// A host may write these parts of the bootstrap registers, and they last through a power cut.
+constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 5> stored_registers{{
+    {gvcp::ip_methods, 4},
+    {gvcp::user_name, 16},
+    {gvcp::persistent_address, 4},
+    {gvcp::persistent_mask, 4},
+    {gvcp::persistent_gateway, 4},
+}};
 
-std::string serial_at(Address address) { return fmt::format("SIM-GIGE-{}", address & 0xFFU); }
+bool is_write_protected(std::uint32_t address, std::size_t size) {
+  const auto holds = [&](const auto& part) {
+    return address >= part.first && fits(address - part.first, size, part.second);
+  };
+  return address < gvcp::heartbeat_ms &&
+         std::none_of(stored_registers.begin(), stored_registers.end(), holds);
+}
 
 gvcp::Status status_of(Reply reply) {
   return reply == Reply::done ? gvcp::success : gvcp::invalid_parameter;
@@ -37,95 +41,188 @@ gvcp::Status status_of(Reply reply) {
 
 }  // namespace
 
-GigeServer::GigeServer(const SenderFactory& make_sender)
-    : address_(bind_to_loopback(socket_)),
-      camera_(std::make_shared<VirtualCamera>(VirtualCamera::LinkOptions{
-          serial_at(address_), ByteOrder::big, true, describe_gige_link})),
-      sender_(make_sender(*camera_, address_)),
-      thread_([this] { run(); }) {}
+/// Reaches the registers from the server's own thread.
+class GigeServer::OwnPort final : public Port {
+ public:
+  explicit OwnPort(GigeServer& server) : server_(server) {}
+
+  Reply read(std::uint64_t address, std::size_t size, void* out) override {
+    return reply_of(
+        server_.fetch(static_cast<std::uint32_t>(address), size, static_cast<std::uint8_t*>(out)));
+  }
+
+  Reply write(std::uint64_t address, std::size_t size, const void* data) override {
+    return reply_of(server_.store(static_cast<std::uint32_t>(address),
+                                  {static_cast<const std::uint8_t*>(data), size}));
+  }
+
+ private:
+  static Reply reply_of(gvcp::Status status) {
+    return status == gvcp::success ? Reply::done : Reply::refused;
+  }
+
+  GigeServer& server_;
+};
+
+GigeServer::GigeServer(SenderFactory make_sender, std::optional<Publication> publication)
+    : make_sender_(std::move(make_sender)),
+      publication_(std::move(publication)),
+      sockets_(publication_ ? std::optional(publication_->network) : std::nullopt),
+      address_(sockets_.address()),
+      camera_(std::make_shared<VirtualCamera>(
+          VirtualCamera::LinkOptions{serial(), ByteOrder::big, true, describe_gige_link})),
+      sender_(make_sender_(*camera_, address_)) {
+  serve(std::nullopt);
+  thread_ = std::thread([this] { run(); });
+}
 
 GigeServer::~GigeServer() {
   closing_ = true;
-  socket_.interrupt();
+  sockets_.interrupt();
   thread_.join();
+}
+
+std::string GigeServer::serial() const {
+  return publication_ ? fmt::format("SIM-{:08X}", address_)
+                      : fmt::format("SIM-GIGE-{}", address_ & 0xFFU);
 }
 
 void GigeServer::run() noexcept {
   while (!closing_) {
-    const std::optional<Datagram> request = socket_.receive(std::chrono::seconds(1));
-    const std::optional<std::uint64_t> power_cycle = camera_->power_cycle();
-    if (!request || !power_cycle || request->size < gvcp::header_bytes ||
-        request->bytes[0] != gvcp::key) {
-      continue;
+    try {
+      serve(sockets_.receive(std::chrono::milliseconds(publication_ ? 100 : 1000)));
+    } catch (const std::exception& error) {
+      write_log(LogLevel::error, error.what());
     }
-    if (std::exchange(power_cycle_, power_cycle) != power_cycle) power_on();
-    load<std::uint16_t>(&request->bytes[2]) == gvcp::resend ? resend(*request) : answer(*request);
   }
+}
+
+void GigeServer::serve(const std::optional<Request>& request) {
+  const std::optional<std::uint64_t> power_cycle = camera_->power_cycle();
+  if (!power_cycle) return;
+  if (std::exchange(power_cycle_, power_cycle) != power_cycle) power_on();
+  if (publication_) {
+    // A request that has waited for a busy server still counts as a heartbeat.
+    if (request && controller_ == request->datagram.sender) controller_heard_ = Clock::now();
+    watch_heartbeat();
+    log_failure();
+  }
+  if (!request) return;
+  const Datagram& datagram = request->datagram;
+  if (datagram.size < gvcp::header_bytes || datagram.bytes[0] != gvcp::key) return;
+  // Frames must come from the camera's present address, which this request has shown to be usable.
+  if (!request->is_broadcast && sender_address_ != sockets_.address()) {
+    sender_ = make_sender_(*camera_, sockets_.address());
+    sender_address_ = sockets_.address();
+    Writer(&bootstrap_[gvcp::stream_source_port]).put(sender_->port(), 4);
+    apply_stream_registers();
+  }
+  const auto command = load<std::uint16_t>(&datagram.bytes[2]);
+  if (command == gvcp::force_ip && publication_) return force_address(*request);
+  if (request->is_broadcast && command != gvcp::discover) return;
+  command == gvcp::resend ? resend(datagram) : answer(*request);
 }
 
 void GigeServer::power_on() {
   constexpr std::uint32_t big_endian_utf8 = 0x80000001;
-  constexpr std::uint32_t writes_memory_and_resends = 0x6;
+  // The camera has a serial number and a user-defined name, takes several registers in a command,
+  // writes memory, and resends.
+  constexpr std::uint32_t capabilities = 0xC0000007;
   // It tells the host how long the camera may be silent.
-  constexpr std::uint32_t heartbeat_ms = 1500;
+  const std::uint32_t heartbeat_ms = publication_ ? 3000 : 1500;
   const auto at = [&](std::uint32_t address) { return Writer(&bootstrap_[address]); };
   const auto put_text = [&](std::uint32_t address, const std::string& text) {
     std::copy(text.begin(), text.end(), &bootstrap_[address]);
   };
-  bootstrap_ = {};
+  const auto before = std::exchange(bootstrap_, {});
+  for (const auto& [address, size] : stored_registers) {
+    std::memcpy(&bootstrap_[address], &before[address], size);
+  }
   controller_.reset();
-  reply_ = {};
+  kept_reply_ = {};
   at(gvcp::version).put(2, 2);
   at(gvcp::device_mode).put(big_endian_utf8, 4);
   at(gvcp::mac_address).put(0x0200, 2).put(address_, 4);
   at(gvcp::ip_address).put(address_, 4);
   put_text(gvcp::vendor_name, "cugrab");
   put_text(gvcp::model_name, "Simulator");
-  put_text(gvcp::serial_number, serial_at(address_));
+  put_text(gvcp::serial_number, serial());
   put_text(gvcp::description_url,
            fmt::format("Local:simulator.xml;{:x};{:x}", xml_address, camera_->xml().size()));
   at(gvcp::stream_channels).put(1, 4);
-  at(gvcp::capabilities).put(writes_memory_and_resends, 4);
+  at(gvcp::capabilities).put(capabilities, 4);
   at(gvcp::heartbeat_ms).put(heartbeat_ms, 4);
   at(gvcp::ticks_a_second).put(1'000'000'000, 8);
   at(gvcp::packet_size).put(1500, 4);
   at(gvcp::stream_source_port).put(sender_->port(), 4);
   apply_stream_registers();
+  if (!publication_) return;
+  take_stored_address();
+  OwnPort registers(*this);
+  publication_->configure(*camera_, registers);
 }
 
-void GigeServer::answer(const Datagram& request) {
-  const auto command = load<std::uint16_t>(&request.bytes[2]);
-  const auto id = load<std::uint16_t>(&request.bytes[6]);
+void GigeServer::answer(const Request& request) {
+  const Datagram& asked = request.datagram;
+  const auto command = load<std::uint16_t>(&asked.bytes[2]);
+  const auto id = load<std::uint16_t>(&asked.bytes[6]);
   // A host that has missed an answer asks again, and a trigger must not fire twice for that.
-  if (!(reply_.sender == request.sender) || load<std::uint16_t>(&reply_.bytes[6]) != id) {
-    reply_ = {request.sender, {}, gvcp::header_bytes};
-    const gvcp::Status status = perform(request);
-    if (status != gvcp::success) reply_.size = gvcp::header_bytes;
-    Writer header(reply_.bytes.data());
-    header.put(status, 2).put(command + 1, 2).put(reply_.size - gvcp::header_bytes, 2).put(id, 2);
+  if (kept_reply_.sender == asked.sender && load<std::uint16_t>(&kept_reply_.bytes[6]) == id &&
+      load<std::uint16_t>(&kept_reply_.bytes[2]) == command + 1) {
+    return sockets_.reply(request, {kept_reply_.bytes.data(), kept_reply_.size});
   }
-  socket_.send(request.sender, {reply_.bytes.data(), reply_.size});
+  reply_ = {asked.sender, {}, gvcp::header_bytes};
+  const gvcp::Status status = perform(asked);
+  if (status != gvcp::success) reply_.size = gvcp::header_bytes;
+  Writer header(reply_.bytes.data());
+  header.put(status, 2).put(command + 1, 2).put(reply_.size - gvcp::header_bytes, 2).put(id, 2);
+  const bool only_reads =
+      command == gvcp::discover || command == gvcp::read_register || command == gvcp::read_memory;
+  if (!only_reads && status == gvcp::success) {
+    kept_reply_ = reply_;
+  } else if (kept_reply_.sender == asked.sender) {
+    kept_reply_ = {};  // The host has gone on, and will use that id again when its ids wrap.
+  }
+  sockets_.reply(request, {reply_.bytes.data(), reply_.size});
 }
 
 gvcp::Status GigeServer::perform(const Datagram& request) {
+  constexpr std::uint32_t exclusive = 1;
   const auto command = load<std::uint16_t>(&request.bytes[2]);
   if (command == gvcp::discover) return read(0, gvcp::discovery_end);
+  if ((word(gvcp::privilege) & exclusive) != 0 && !(controller_ == request.sender)) {
+    return gvcp::access_denied;
+  }
   if (request.size < gvcp::header_bytes + 4) return gvcp::invalid_parameter;
 
-  const auto address = load<std::uint32_t>(&request.bytes[gvcp::header_bytes]);
-  const Bytes rest{&request.bytes[gvcp::header_bytes + 4], request.size - gvcp::header_bytes - 4};
-  const auto put_word = [&](std::size_t value) {
-    reply_.size += Writer(&reply_.bytes[reply_.size]).put(value, 4).size();
-  };
+  const Bytes body{&request.bytes[gvcp::header_bytes], request.size - gvcp::header_bytes};
+  const auto word_at = [&](std::size_t offset) { return load<std::uint32_t>(body.data + offset); };
+  gvcp::Status status = gvcp::success;
   switch (command) {
-    case gvcp::read_register: return read(address, 4);
+    case gvcp::read_register:
+      for (std::size_t at = 0; at + 4 <= body.size && status == gvcp::success; at += 4) {
+        status = read(word_at(at), 4);
+      }
+      return status;
+    case gvcp::write_register:
+      if (body.size % 8 != 0) return gvcp::invalid_parameter;
+      put_in_reply(body.size / 8);
+      for (std::size_t at = 0; at < body.size && status == gvcp::success; at += 8) {
+        status = write(request.sender, word_at(at), {body.data + at + 4, 4});
+      }
+      return status;
     case gvcp::read_memory:
-      put_word(address);
-      return read(address, load<std::uint16_t>(rest.data + 2));
-    case gvcp::write_register: put_word(1); return write(request.sender, address, rest);
-    case gvcp::write_memory: put_word(rest.size); return write(request.sender, address, rest);
+      put_in_reply(word_at(0));
+      return read(word_at(0), load<std::uint16_t>(body.data + 6));
+    case gvcp::write_memory:
+      put_in_reply(body.size - 4);
+      return write(request.sender, word_at(0), {body.data + 4, body.size - 4});
     default: return gvcp::not_implemented;
   }
+}
+
+void GigeServer::put_in_reply(std::size_t value) {
+  reply_.size += Writer(&reply_.bytes[reply_.size]).put(value, 4).size();
 }
 
 void GigeServer::resend(const Datagram& request) {
@@ -138,6 +235,10 @@ void GigeServer::resend(const Datagram& request) {
 gvcp::Status GigeServer::read(std::uint32_t address, std::size_t size) {
   if (!fits(reply_.size, size, reply_.bytes.size())) return gvcp::invalid_parameter;
   std::uint8_t* out = reply_.bytes.data() + std::exchange(reply_.size, reply_.size + size);
+  return fetch(address, size, out);
+}
+
+gvcp::Status GigeServer::fetch(std::uint32_t address, std::size_t size, std::uint8_t* out) const {
   const std::string& xml = camera_->xml();
   if (fits(address, size, bootstrap_.size())) {
     std::memcpy(out, bootstrap_.data() + address, size);
@@ -152,11 +253,20 @@ gvcp::Status GigeServer::read(std::uint32_t address, std::size_t size) {
 gvcp::Status GigeServer::write(const Endpoint& sender, std::uint32_t address, Bytes data) {
   const bool may_write = controller_ ? *controller_ == sender : address == gvcp::privilege;
   if (!may_write) return gvcp::access_denied;
+  if (is_write_protected(address, data.size)) return gvcp::write_protected;
+  if (address == Registers::text_address && !may_show(data)) return gvcp::access_denied;
+  const gvcp::Status status = store(address, data);
+  controller_ = word(gvcp::privilege) != 0 ? std::optional(sender) : std::nullopt;
+  controller_heard_ = Clock::now();
+  if (publication_ && !controller_) end_control();
+  return status;
+}
+
+gvcp::Status GigeServer::store(std::uint32_t address, Bytes data) {
   if (!fits(address, data.size, bootstrap_.size())) {
     return status_of(camera_->write(address, data.size, data.data));
   }
   std::memcpy(bootstrap_.data() + address, data.data, data.size);
-  controller_ = word(gvcp::privilege) != 0 ? std::optional(sender) : std::nullopt;
   apply_stream_registers();
   return gvcp::success;
 }
