@@ -23,6 +23,7 @@ add_library(cugrab_commands STATIC
   src/grab_report.cpp
   src/interrupt.cpp
   src/list.cpp
+  src/network.cpp
   src/output_files.cpp
   src/progress.cpp
   src/software_triggers.cpp

@@ -18,7 +18,9 @@ function(cugrab_source_folder folder)
   target_include_directories(cugrab_sources_parts INTERFACE ${folder})
 endfunction()
 
-cugrab_library(sources src/camera_search.cpp src/list_cameras.cpp src/open_camera.cpp)
+cugrab_library(sources
+  src/camera_address.cpp src/simulator_server.cpp
+  src/camera_search.cpp src/list_cameras.cpp src/open_camera.cpp)
 
 # The tests and the benchmarks reach the private headers through this target.
 add_library(cugrab_sources_parts INTERFACE)

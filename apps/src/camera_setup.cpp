@@ -72,13 +72,18 @@ Until until(const GrabOptions& options) {
   return limits;
 }
 
-std::string assign(Camera& camera, std::string_view setting) {
+std::pair<std::string_view, std::string_view> split_setting(std::string_view setting) {
   const std::size_t equals = setting.find('=');
   if (equals == std::string_view::npos) {
     throw InputError(fmt::format("--set takes NAME=VALUE, such as Width=640, not '{}'.", setting));
   }
-  camera.set(setting.substr(0, equals), setting.substr(equals + 1));
-  return std::string(setting.substr(0, equals));
+  return {setting.substr(0, equals), setting.substr(equals + 1)};
+}
+
+std::string assign(Camera& camera, std::string_view setting) {
+  const auto [name, value] = split_setting(setting);
+  camera.set(name, value);
+  return std::string(name);
 }
 
 std::filesystem::path recording_folder(const GrabOptions& options, std::size_t camera) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "commands.hpp"
@@ -25,6 +26,9 @@ namespace cugrab::app {
 
 /// Returns the limits at which the run ends by itself.
 [[nodiscard]] Until until(const GrabOptions& options);
+
+/// Splits NAME=VALUE, and throws `InputError` for any other text.
+[[nodiscard]] std::pair<std::string_view, std::string_view> split_setting(std::string_view setting);
 
 /// Applies NAME=VALUE, and returns NAME.
 std::string assign(Camera& camera, std::string_view setting);

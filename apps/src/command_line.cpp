@@ -381,6 +381,38 @@ CLI::App* add_reset(CLI::App& app, std::string& camera) {
   return &command;
 }
 
+CLI::App* add_ip(CLI::App& app, IpOptions& options) {
+  CLI::App& command = *app.add_subcommand("ip", "Give a GigE camera an address");
+  command.add_option("address", options.address, "The new address, with its prefix length")
+      ->type_name("ADDRESS/PREFIX")
+      ->required();
+  command
+      .add_option("-c,--camera", options.camera,
+                  "A serial number, name, MAC address or IP address, also on the wrong subnet.\n"
+                  "Default: the only GigE camera connected")
+      ->type_name("CAMERA");
+  command.add_flag("--persistent", options.persistent, "Keep the address when the camera restarts");
+  add_json(command, options.json);
+  command.footer("Example: cugrab ip -c 40012345 192.168.1.20/24 --persistent");
+  return &command;
+}
+
+CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("simulate", "Serve a simulated GigE camera to other programs");
+  command
+      .add_option("--address", options.address,
+                  "One of this machine's addresses; only its interface is served.\n"
+                  "Default: 127.0.0.1. For more cameras, use 127.0.0.2 and so on")
+      ->type_name("ADDRESS");
+  add_repeatable(command, "--set", "NAME=VALUE",
+                 "A feature that the camera starts with; repeatable, applied in order",
+                 options.settings);
+  add_json(command, options.json);
+  command.footer("Example: cugrab simulate --set SimImages=parts/ --set SimPacketLoss=0.01");
+  return &command;
+}
+
 CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
   CLI::App& command = *app.add_subcommand("doctor", "Check this machine and say how to fix it");
   command.add_flag("--udev-rule", options.udev_rule, "Print the rule for USB3 Vision cameras")

@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "camera_json.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "cugrab/camera.hpp"
@@ -41,16 +42,7 @@ Exit list(const ListOptions& options) {
   const std::vector<CameraInfo> cameras = list_cameras();
   if (options.json) {
     auto entries = nlohmann::ordered_json::array();
-    for (const CameraInfo& camera : cameras) {
-      entries.push_back({{"id", camera.id},
-                         {"vendor", camera.vendor},
-                         {"model", camera.model},
-                         {"serial", camera.serial},
-                         {"transport", camera.transport},
-                         {"address", camera.address},
-                         {"link_speed_mbps", camera.link_speed_mbps},
-                         {"problem", camera.problem}});
-    }
+    for (const CameraInfo& camera : cameras) entries.push_back(listed_json(camera));
     print_json(entries);
   } else if (cameras.empty()) {
     note("No camera found. Without one, try: cugrab grab -c sim\n");

@@ -32,6 +32,10 @@ Exit run(int argc, char** argv) {
   const CLI::App* features_command = add_features(app, features_options);
   std::string camera_to_reset;
   const CLI::App* reset_command = add_reset(app, camera_to_reset);
+  IpOptions ip_options;
+  const CLI::App* ip_command = add_ip(app, ip_options);
+  SimulateOptions simulate_options;
+  const CLI::App* simulate_command = add_simulate(app, simulate_options);
   DoctorOptions doctor_options;
   const CLI::App* doctor_command = add_doctor(app, doctor_options);
   BenchOptions bench_options;
@@ -53,12 +57,14 @@ Exit run(int argc, char** argv) {
   if (*calibrate_command) return make_calibration(calibrate_options);
   if (*list_command) return list(list_options);
   if (*features_command) return features(features_options);
+  if (*ip_command) return set_address(ip_options);
+  if (*simulate_command) return simulate(simulate_options);
   if (*doctor_command) return doctor(doctor_options);
   if (*bench_command) return bench(bench_options);
   if (!*reset_command) {
     throw InputError(
-        "name a command: grab, view, track, list, features, calibrate, reset, doctor or bench. "
-        "See 'cugrab --help'.");
+        "name a command: grab, view, track, list, features, calibrate, reset, ip, simulate, "
+        "doctor or bench. See 'cugrab --help'.");
   }
   reset_camera(camera_to_reset);
   note("The camera is restarting.\n");

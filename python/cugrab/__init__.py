@@ -57,6 +57,7 @@ from ._measurements import (
     draw_boxes as draw_boxes,
 )
 from ._model import Model as Model
+from ._network import SimulatorServer as SimulatorServer, set_camera_address as set_camera_address
 from ._pipeline import Pipeline as Pipeline, Results as Results
 from ._recorder import (
     Recorder as Recorder,

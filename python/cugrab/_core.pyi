@@ -1,5 +1,3 @@
-# The build's target `generate` writes this file from the bindings.
-
 from collections.abc import Callable, Mapping, Sequence
 import os
 from typing import Annotated, Any, overload
@@ -227,6 +225,14 @@ class FrameFeed:
     def close(self) -> None: ...
 
     def is_closed(self) -> bool: ...
+
+class SimulatorServer:
+    @staticmethod
+    def open(address: str, settings: Sequence[tuple[str, str]]) -> SimulatorServer: ...
+
+    def info(self) -> tuple: ...
+
+def set_camera_address(camera: str, address: str, persistent: bool) -> tuple: ...
 
 class Graph:
     @staticmethod

@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "array.hpp"
+#include "cugrab/camera.hpp"
 #include "gil.hpp"
 
 // This module is the private half of the package. The Python files give the package its public
@@ -23,11 +24,15 @@ namespace nb = nanobind;
 /// Returns the same device for a name each time, because Python may name a device often.
 [[nodiscard]] const Device& device_named(const std::string& name);
 
+/// Returns the fields of the package's `CameraInfo`.
+[[nodiscard]] nb::tuple camera_fields(const CameraInfo& camera);
+
 void bind_array(nb::module_& module);
 void bind_beads(nb::module_& module);
 void bind_calibrate(nb::module_& module);
 void bind_camera(nb::module_& module);
 void bind_feed(nb::module_& module);
+void bind_network(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);
 void bind_stages(nb::module_& module);

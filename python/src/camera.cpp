@@ -188,6 +188,8 @@ void bind_frame(nb::module_& module) {
 
 }  // namespace
 
+nb::tuple camera_fields(const CameraInfo& camera) { return as_tuple(camera); }
+
 void bind_camera(nb::module_& module) {
   bind_frame(module);
   nb::class_<Acquiring>(module, "Acquisition")
