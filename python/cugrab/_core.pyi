@@ -1,3 +1,5 @@
+# The build's target `generate` writes this file from the bindings.
+
 from collections.abc import Callable, Mapping, Sequence
 import os
 from typing import Annotated, Any, overload
