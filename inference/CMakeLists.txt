@@ -1,15 +1,21 @@
 cugrab_library(inference
   src/boxes.cpp
+  src/class_names.cpp
   src/decoders.cpp
+  src/draw_objects.cpp
+  src/mask_logits.cpp
   src/model.cpp
   src/model_metadata.cpp
   src/model_runner.cpp
+  src/object_reader.cpp
+  src/objects.cpp
   src/onnx_providers.cpp
   src/onnx_runtime.cpp
   src/onnx_session.cpp
   src/outline.cpp
   src/prediction.cpp
   src/yolo_layout.cpp)
+target_link_libraries(cugrab_inference PRIVATE PkgConfig::Codecs)
 if(CUGRAB_HAS_CUDA)
   target_link_libraries(cugrab_inference PRIVATE CUDA::cudart_static)
 endif()

@@ -27,7 +27,7 @@ struct CameraDescription {
 /// Holds the last frame's statistics, boxes and blobs, each with the name of its output.
 struct LastValues {
   std::vector<std::pair<std::string, ImageStats>> stats{};
-  std::vector<std::pair<std::string, std::vector<Box>>> boxes{};
+  std::vector<std::pair<std::string, std::vector<DetectedObject>>> boxes{};
   std::vector<std::pair<std::string, BlobList>> blobs{};
 };
 

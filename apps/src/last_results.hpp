@@ -31,7 +31,7 @@ class LastResults final : public ResultSink {
     for (const OutputInfo& output : outputs_) {
       const std::string& name = output.name;
       if (output.kind == OutputKind::stats) values_.stats.emplace_back(name, last_->stats(name));
-      if (output.kind == OutputKind::boxes) values_.boxes.emplace_back(name, last_->boxes(name));
+      if (output.kind == OutputKind::boxes) values_.boxes.emplace_back(name, last_->objects(name));
       if (output.kind == OutputKind::arrays) values_.blobs.emplace_back(name, last_->blobs(name));
     }
   }

@@ -33,6 +33,7 @@
 #include "cugrab/log.hpp"
 #include "cugrab/memory.hpp"
 #include "cugrab/model.hpp"
+#include "cugrab/objects.hpp"
 #include "cugrab/operand.hpp"
 #include "cugrab/pipeline.hpp"
 #include "cugrab/pixel_format.hpp"

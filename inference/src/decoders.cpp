@@ -73,6 +73,7 @@ class ProposalReader {
       Candidate& candidate = found.emplace_back(shape(i));
       candidate.box.score = static_cast<float>(score);
       candidate.box.class_id = class_id;
+      candidate.proposal = i;
     }
     if (layout_.decoder == Decoder::yolov10) require_pixels(found);
     return found;
@@ -109,7 +110,7 @@ class ProposalReader {
                          raw[3] * input_.height)};
     }
     const Box upright = box_around(raw[0], raw[1], raw[2], raw[3]);
-    if (layout_.is_oriented) {
+    if (layout_.parts.is_oriented) {
       const Outline outline(upright, field(i, layout_.fields - 1));
       return {outline.bounds(), outline};
     }

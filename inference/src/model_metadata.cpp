@@ -4,30 +4,11 @@
 #include <cctype>
 #include <vector>
 
+#include "class_names.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
 namespace {
-
-/// Counts the items of a Python or JSON list or dictionary, whose strings may hold any character.
-std::optional<int> count_items(std::string_view text) {
-  text = trim(text);
-  if (text.size() <= 2 || (text.front() != '{' && text.front() != '[')) return std::nullopt;
-  int count = 1;
-  char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\\') {
-      ++i;
-    } else if (quote != 0) {
-      quote = text[i] == quote ? '\0' : quote;
-    } else if (text[i] == '\'' || text[i] == '"') {
-      quote = text[i];
-    } else if (text[i] == ',') {
-      ++count;
-    }
-  }
-  return count;
-}
 
 /// Reads a list of two positive numbers, such as "[17, 3]".
 std::optional<std::pair<int, int>> read_pair(std::string_view text) {
@@ -50,11 +31,16 @@ bool has_word(std::string text, std::string_view word) {
 ModelMetadata read_metadata(const std::function<std::string(const char* key)>& entry) {
   ModelMetadata metadata;
   metadata.task = entry("task");
-  metadata.classes = count_items(entry("names"));
+  const std::vector<ClassName> names = read_class_names(entry("names"));
+  if (!names.empty()) metadata.classes = static_cast<int>(names.size());
+  for (const auto& [class_id, name] : names) {
+    if (class_id >= 0) metadata.names[class_id] = name;
+  }
   if (const auto sides = read_pair(entry("imgsz")))
     metadata.size = Size{sides->second, sides->first};
   if (const auto shape = read_pair(entry("kpt_shape"))) {
-    metadata.key_point_values = shape->first * shape->second;
+    metadata.key_points = shape->first;
+    metadata.values_per_key_point = shape->second;
   }
   metadata.is_end_to_end =
       parse_boolean(entry("end2end")) == true || has_word(entry("args"), "'nms': true");

@@ -45,8 +45,8 @@ class LayoutFinder {
     layout.is_transposed = layout.decoder == Decoder::yolov8 && !is_grid_size(rows_, input_);
     if (layout.is_transposed) std::swap(layout.proposals, layout.fields);
     if (layout.decoder == Decoder::yolox && layout.proposals != all_cells(input_)) refuse();
-    layout.is_oriented = metadata_.task == "obb";
     find_scores(layout);
+    layout.parts = find_parts(layout);
     return layout;
   }
 
@@ -67,11 +67,35 @@ class LayoutFinder {
         abridged(metadata_.task)));
   }
 
+  [[nodiscard]] std::size_t prototype_masks() const {
+    return arrays_.size() == 2 && arrays_[1].shape.size() == 4 ? arrays_[1].shape[1] : 0;
+  }
+
   /// Counts the fields after the scores, which are mask coefficients, key points or an angle.
   [[nodiscard]] std::size_t further_fields() const {
-    const bool has_masks = arrays_.size() == 2 && arrays_[1].shape.size() == 4;
-    return (has_masks ? arrays_[1].shape[1] : 0) + metadata_.key_point_values +
+    return prototype_masks() +
+           static_cast<std::size_t>(metadata_.key_points) * metadata_.values_per_key_point +
            (metadata_.task == "obb" ? 1 : 0);
+  }
+
+  /// Masks and key points are read only if every field of a proposal is accounted for.
+  [[nodiscard]] ObjectParts find_parts(const YoloLayout& layout) const {
+    ObjectParts parts;
+    parts.is_oriented = metadata_.task == "obb";
+    const std::size_t first = layout.has_class_field
+                                  ? 6
+                                  : layout.first_score + metadata_.classes.value_or(layout.classes);
+    if (first + further_fields() != layout.fields) return parts;
+    if (metadata_.task.empty() || metadata_.task == "segment") {
+      parts.mask_weights = prototype_masks();
+      parts.first_mask_weight = first;
+    }
+    if (metadata_.values_per_key_point == 2 || metadata_.values_per_key_point == 3) {
+      parts.key_points = metadata_.key_points;
+      parts.has_key_point_scores = metadata_.values_per_key_point == 3;
+      parts.first_key_point = first + prototype_masks();
+    }
+    return parts;
   }
 
   [[nodiscard]] std::optional<Decoder> stated_decoder() const {

@@ -4,6 +4,7 @@
 
 #include "cugrab/boxes.hpp"
 #include "cugrab/internal/model_metadata.hpp"
+#include "cugrab/internal/object_reader.hpp"
 
 namespace cugrab::detail {
 
@@ -17,7 +18,7 @@ struct YoloLayout {
   bool has_class_field = false;
   std::size_t first_score = 0;
   int classes = 0;
-  bool is_oriented = false;  ///< The last field is an angle.
+  ObjectParts parts{};  ///< An oriented box's angle is the last field.
 
   [[nodiscard]] std::size_t index(std::size_t proposal, std::size_t field) const {
     return is_transposed ? field * proposals + proposal : proposal * fields + field;

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 
 #include "cugrab/blobs.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/box_style.hpp"
 
 namespace cugrab {
 namespace {
@@ -18,10 +18,6 @@ float area(const Box& box) {
 }
 
 bool is_empty(const Box& box) { return !std::isfinite(area(box)) || area(box) == 0; }
-
-int outline_thickness(const ImageView& picture) {
-  return std::max(2, std::max(picture.width(), picture.height()) / 400);
-}
 
 }  // namespace
 
@@ -36,16 +32,13 @@ void draw_boxes(const ImageView& picture, const std::vector<Box>& boxes) {
     throw InputError(fmt::format("boxes are drawn on RGB8 from host(), not on {} in {} memory.",
                                  to_string(picture.format()), to_string(picture.memory())));
   }
-  using Colour = std::array<std::uint8_t, 3>;
-  constexpr std::array<Colour, 6> colours{
-      {{0, 255, 0}, {255, 64, 64}, {0, 160, 255}, {255, 224, 0}, {255, 0, 255}, {0, 255, 255}}};
-  const int thickness = outline_thickness(picture);
+  const int thickness = detail::outline_thickness(picture);
   const auto within = [](float place, int size) {
     return static_cast<int>(std::lround(std::clamp(place, 0.0F, static_cast<float>(size))));
   };
   for (const Box& box : boxes) {
     if (is_empty(box)) continue;
-    const Colour& colour = colours[static_cast<unsigned>(box.class_id) % colours.size()];
+    const detail::BoxColour colour = detail::class_colour(box.class_id);
     const int left = within(box.x1, picture.width());
     const int right = within(box.x2, picture.width());
     const int top = within(box.y1, picture.height());
@@ -62,7 +55,7 @@ void draw_boxes(const ImageView& picture, const std::vector<Box>& boxes) {
 }
 
 void draw_blobs(const ImageView& picture, const std::vector<Blob>& blobs) {
-  const auto margin = static_cast<float>(outline_thickness(picture));
+  const auto margin = static_cast<float>(detail::outline_thickness(picture));
   std::vector<Box> boxes(blobs.size());
   std::transform(blobs.begin(), blobs.end(), boxes.begin(), [&](const Blob& blob) {
     return Box{blob.x1 - margin, blob.y1 - margin, blob.x2 + margin, blob.y2 + margin};

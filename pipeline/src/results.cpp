@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/internal/text.hpp"
 
@@ -31,6 +32,17 @@ auto& find(Entries& entries, std::string_view kind, std::string_view name) {
   if (names.empty()) throw InputError(fmt::format("the pipeline has no {} output.", kind));
   throw InputError(fmt::format("the pipeline has no {} output named '{}'. {}", kind,
                                detail::abridged(name), detail::advice(name, names)));
+}
+
+/// An `infer` stage beside the only `detect` stage does not make the name necessary.
+std::string_view detector_name(const std::vector<detail::ResultEntry>& entries,
+                               std::string_view name) {
+  const auto has_boxes = [](const auto& entry) {
+    const auto* prediction = std::get_if<Prediction>(&entry.value);
+    return prediction != nullptr && detail::Internals::state(*prediction).detection;
+  };
+  if (!name.empty() || std::count_if(entries.begin(), entries.end(), has_boxes) != 1) return name;
+  return std::find_if(entries.begin(), entries.end(), has_boxes)->name;
 }
 
 }  // namespace
@@ -89,14 +101,11 @@ const NamedArrays& Results::arrays(std::string_view name) const {
 }
 
 std::vector<Box> Results::boxes(std::string_view name) const {
-  const auto has_boxes = [](const auto& entry) {
-    const auto* prediction = std::get_if<Prediction>(&entry.value);
-    return prediction != nullptr && detail::Internals::state(*prediction).detection;
-  };
-  if (name.empty() && std::count_if(entries_.begin(), entries_.end(), has_boxes) == 1) {
-    name = std::find_if(entries_.begin(), entries_.end(), has_boxes)->name;
-  }
-  return detail::boxes_in_frame(prediction(name));
+  return detail::boxes_in_frame(prediction(detector_name(entries_, name)));
+}
+
+std::vector<DetectedObject> Results::objects(std::string_view name) const {
+  return detail::objects_in_frame(prediction(detector_name(entries_, name)));
 }
 
 }  // namespace cugrab

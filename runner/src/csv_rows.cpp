@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/result_json.hpp"
 #include "cugrab/internal/write_log.hpp"
 
@@ -28,21 +30,75 @@ std::string corner_cells(const Item& item) {
                      to_decimals(item.y2, corner_decimals));
 }
 
-std::vector<std::string> list_cells(const Graph::Output& list, const Results& results) {
-  std::vector<std::string> items;
+/// Quotes a label. An apostrophe goes before one that a spreadsheet would read as a formula, a
+/// number or a date, and before one that starts with an apostrophe itself.
+std::string label_cell(std::string_view label) {
+  std::string text;
+  for (const char letter : label) {
+    text += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    if (letter == '"') text += '"';
+  }
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool is_formula = first != std::string::npos && text.find_first_of("=+-@'") == first;
+  const bool is_number = text.find_first_not_of("0123456789eE+-.,:/%$() ") == std::string::npos &&
+                         text.find_first_of("0123456789") != std::string::npos;
+  return fmt::format(",\"{}{}\"", is_formula || is_number ? "'" : "", text);
+}
+
+std::string object_header(const ObjectParts& parts) {
+  std::string header = parts.has_labels ? ",label" : "";
+  if (parts.is_oriented) header += ",angle,x,y,width,height";
+  if (parts.mask_weights > 0) header += ",mask_area";
+  for (std::size_t i = 0; i < parts.key_points; ++i) {
+    header += fmt::format(",keypoint{0}.x,keypoint{0}.y", i);
+    if (parts.has_key_point_scores) header += fmt::format(",keypoint{}.score", i);
+  }
+  return header;
+}
+
+std::string object_cells(const DetectedObject& object, const ObjectParts& parts) {
+  std::string cells = parts.has_labels ? label_cell(object.label) : "";
+  // A spreadsheet would take "-nan" or "-inf" for a formula, so such a cell stays empty.
+  const auto add = [&](float value, int decimals) {
+    cells += std::isfinite(value) ? fmt::format(",{}", to_decimals(value, decimals)) : ",";
+  };
+  if (const auto& box = object.oriented) {
+    add(box->angle, moment_decimals);
+    for (const float value : {box->x, box->y, box->width, box->height}) add(value, corner_decimals);
+  }
+  if (object.mask) cells += fmt::format(",{}", object.mask->area());
+  for (const KeyPoint& point : object.keypoints) {
+    add(point.x, corner_decimals);
+    add(point.y, corner_decimals);
+    if (point.score) add(*point.score, score_decimals);
+  }
+  return cells;
+}
+
+/// The columns that depend on the model come last, so that they never move the other columns.
+struct ItemCells {
+  std::string before_stats;
+  std::string after_stats{};
+};
+
+std::vector<ItemCells> list_cells(const Graph::Output& list, const Results& results) {
+  std::vector<ItemCells> items;
   if (list.kind == OutputKind::boxes) {
-    for (const Box& box : results.boxes(list.name)) {
-      items.push_back(fmt::format("{},{},{}", corner_cells(box),
-                                  to_decimals(box.score, score_decimals), box.class_id));
+    const ObjectParts parts = object_parts(results.prediction(list.name));
+    for (const DetectedObject& object : results.objects(list.name)) {
+      const Box& box = object.box;
+      items.push_back({fmt::format("{},{},{}", corner_cells(box),
+                                   to_decimals(box.score, score_decimals), box.class_id),
+                       object_cells(object, parts)});
     }
     return items;
   }
   const BlobList found = results.blobs(list.name);
   for (const Blob& blob : found.blobs) {
-    items.push_back(fmt::format(",{},{},{}{},{},{:d}", blob.area,
-                                to_decimals(blob.x, moment_decimals),
-                                to_decimals(blob.y, moment_decimals), corner_cells(blob),
-                                to_decimals(blob.angle, moment_decimals), found.overflow));
+    items.push_back(
+        {fmt::format(",{},{},{}{},{},{:d}", blob.area, to_decimals(blob.x, moment_decimals),
+                     to_decimals(blob.y, moment_decimals), corner_cells(blob),
+                     to_decimals(blob.angle, moment_decimals), found.overflow)});
   }
   return items;
 }
@@ -79,6 +135,11 @@ std::string CsvRows::start(const Results& results) {
     header += fmt::format(",{0}minimum,{0}maximum,{0}mean,{0}sharpness", prefix);
     if (columns.has_channels) header += fmt::format(",{0}red,{0}green,{0}blue", prefix);
   }
+  if (list_ && list_->kind == OutputKind::boxes) {
+    const std::string further = object_header(object_parts(results.prediction(list_->name)));
+    object_columns_ = std::count(further.begin(), further.end(), ',');
+    header += further;
+  }
   return header + '\n';
 }
 
@@ -99,15 +160,18 @@ std::string CsvRows::stats_cells(const Results& results) {
 }
 
 std::string CsvRows::rows(std::uint64_t frame, const Results& results) {
-  std::vector<std::string> items;
+  std::vector<ItemCells> items;
   if (list_) items = list_cells(*list_, results);
   if (items.empty() && !stats_.empty()) {
     const std::string_view columns = list_ ? list_columns(*list_) : "";
-    items.emplace_back(std::count(columns.begin(), columns.end(), ','), ',');
+    items.push_back({std::string(std::count(columns.begin(), columns.end(), ','), ','),
+                     std::string(object_columns_, ',')});
   }
   const std::string shared = stats_cells(results);
   std::string text;
-  for (const std::string& item : items) text += fmt::format("{}{}{}\n", frame, item, shared);
+  for (const ItemCells& item : items) {
+    text += fmt::format("{}{}{}{}\n", frame, item.before_stats, shared, item.after_stats);
+  }
   return text;
 }
 

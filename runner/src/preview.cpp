@@ -1,11 +1,13 @@
 #include "cugrab/internal/preview.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "cugrab/copy.hpp"
 #include "cugrab/error.hpp"
 #include "cugrab/internal/buffer_state.hpp"
+#include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/png_bytes.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/internal/real_format.hpp"
@@ -64,7 +66,7 @@ void Preview::take(const Frame& frame, const ResultLease& results) {
     const Image& image = results->image(picture_name_);
     copy_picture(image, image.device(), image.format());
   }
-  if (!boxes_name_.empty()) boxes_ = boxes_in_picture(results->prediction(boxes_name_));
+  if (!boxes_name_.empty()) copy_prediction(results->prediction(boxes_name_));
   if (!blobs_name_.empty()) read_blobs(results->arrays(blobs_name_), blobs_);
   ++number_;
   copied_.notify_all();
@@ -84,6 +86,20 @@ void Preview::copy_picture(const InputImage& image, const Device& device, PixelF
   }
 }
 
+void Preview::copy_prediction(const Prediction& prediction) {
+  const std::vector<ArraySpec>& arrays = prediction.arrays();
+  if (!prediction_ || prediction_->arrays() != arrays)
+    prediction_.emplace(Device::open("cpu"), arrays);
+  PredictionState& copy = Internals::state(*prediction_);
+  auto* bytes = static_cast<std::byte*>(copy.buffer.host(Access::write));
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    std::memcpy(bytes + copy.offsets[i], prediction.host(arrays[i].name).data,
+                arrays[i].size_bytes());
+  }
+  copy.detection = Internals::state(prediction).detection;
+  copy.metadata = Internals::state(prediction).metadata;
+}
+
 bool Preview::has_picture() const {
   if (copy_failure_) std::rethrow_exception(copy_failure_);
   return number_ > 0;
@@ -96,7 +112,10 @@ std::optional<Rendering> Preview::render(const Viewport& viewport, std::uint64_t
   if (!has_picture()) return std::nullopt;
   if (!renderer_ || renderer_->input() != latest_->spec()) renderer_.emplace(*latest_, format_);
   Rendering rendering = renderer_->render(*latest_, number_, viewport);
-  rendering.boxes = boxes_;
+  if (prediction_) {
+    rendering.objects =
+        objects_for_display(*prediction_, {rendering.part, rendering.size}, most_shown);
+  }
   if (!blobs_name_.empty()) rendering.blobs = blobs_;
   return rendering;
 }

@@ -59,6 +59,7 @@ Rendering PreviewRenderer::render(const Image& source, std::uint64_t number,
   fit.enlarge = false;
   const Rect size = fitted({part.width, part.height}, fit);
   const ImageSpec spec{{size.width, size.height}, picture.format()};
+  rendering.size = spec.size;
   if (!scaled_ || scaled_->spec() != spec) scaled_.emplace(picture.device(), spec);
   resize(picture.on(stream_).crop(part), *scaled_, {spec.size, Filter::area}, stream_);
 

@@ -4,6 +4,28 @@
 #include <nlohmann/json.hpp>
 
 namespace cugrab::detail {
+namespace {
+
+nlohmann::ordered_json point_json(float x, float y) {
+  return {to_decimals(x, corner_decimals), to_decimals(y, corner_decimals)};
+}
+
+void add_oriented(nlohmann::ordered_json& item, const OrientedBox& box) {
+  item["angle"] = to_decimals(box.angle, moment_decimals);
+  item["x"] = to_decimals(box.x, corner_decimals);
+  item["y"] = to_decimals(box.y, corner_decimals);
+  item["width"] = to_decimals(box.width, corner_decimals);
+  item["height"] = to_decimals(box.height, corner_decimals);
+  for (const auto& [x, y] : box.corners) item["corners"].push_back(point_json(x, y));
+}
+
+nlohmann::ordered_json mask_json(const Mask& mask) {
+  const auto& [x, y, width, height] = mask.region;
+  return {{"x", x},           {"y", y}, {"width", width}, {"height", height}, {"area", mask.area()},
+          {"runs", mask.runs}};
+}
+
+}  // namespace
 
 double to_decimals(double value, int decimals) {
   const double steps = std::pow(10, decimals);
@@ -20,15 +42,26 @@ nlohmann::ordered_json stats_json(const ImageStats& stats) {
   return object;
 }
 
-nlohmann::ordered_json boxes_json(const std::vector<Box>& boxes) {
+nlohmann::ordered_json box_json(const Box& box) {
+  return {{"x1", to_decimals(box.x1, corner_decimals)},
+          {"y1", to_decimals(box.y1, corner_decimals)},
+          {"x2", to_decimals(box.x2, corner_decimals)},
+          {"y2", to_decimals(box.y2, corner_decimals)},
+          {"score", to_decimals(box.score, score_decimals)},
+          {"class", box.class_id}};
+}
+
+nlohmann::ordered_json boxes_json(const std::vector<DetectedObject>& objects) {
   nlohmann::ordered_json list = nlohmann::ordered_json::array();
-  for (const Box& box : boxes) {
-    list.push_back({{"x1", to_decimals(box.x1, corner_decimals)},
-                    {"y1", to_decimals(box.y1, corner_decimals)},
-                    {"x2", to_decimals(box.x2, corner_decimals)},
-                    {"y2", to_decimals(box.y2, corner_decimals)},
-                    {"score", to_decimals(box.score, score_decimals)},
-                    {"class", box.class_id}});
+  for (const DetectedObject& object : objects) {
+    nlohmann::ordered_json& item = list.emplace_back(box_json(object.box));
+    if (!object.label.empty()) item["label"] = object.label;
+    for (const KeyPoint& point : object.keypoints) {
+      auto& values = item["keypoints"].emplace_back(point_json(point.x, point.y));
+      if (point.score) values.push_back(to_decimals(*point.score, score_decimals));
+    }
+    if (object.oriented) add_oriented(item, *object.oriented);
+    if (object.mask) item["mask"] = mask_json(*object.mask);
   }
   return list;
 }

@@ -9,7 +9,7 @@
 #include "cugrab/error.hpp"
 #include "cugrab/image_file.hpp"
 #include "cugrab/internal/byte_rows.hpp"
-#include "cugrab/internal/prediction_state.hpp"
+#include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/stream_output.hpp"
 #include "cugrab/internal/text.hpp"
 
@@ -166,7 +166,7 @@ ImageView ResultWriter::picture(Results& results) const {
   if (!draws()) return shared.image(output()).host();
   const ImageView picture = results.image(picture_).host();
   if (output_.kind == OutputKind::boxes) {
-    draw_boxes(picture, boxes_in_picture(shared.prediction(output())));
+    draw_objects(picture, objects_in_picture(shared.prediction(output())));
   } else {
     draw_blobs(picture, shared.blobs(output()).blobs);
   }

@@ -41,7 +41,7 @@ std::vector<Graph::Output> outputs_for_table(const OutputName& name, std::string
 Json line_fields(const Graph::Output& output, const Results& results) {
   switch (output.kind) {
     case OutputKind::stats: return {{"stats", stats_json(results.stats(output.name))}};
-    case OutputKind::boxes: return {{"boxes", boxes_json(results.boxes(output.name))}};
+    case OutputKind::boxes: return {{"boxes", boxes_json(results.objects(output.name))}};
     case OutputKind::arrays: return blob_list_json(results.blobs(output.name));
     default: return {{"outputs", prediction_json(results.prediction(output.name))}};
   }

@@ -143,6 +143,27 @@ TEST(ModelMetadata, CountsNamesWhateverTheyHold) {
   EXPECT_TRUE(metadata.is_end_to_end);
 }
 
+TEST(Decoders, GiveObjectsInTheInputsPixels) {
+  Prediction prediction(Device::open("cpu"), {{"out", {1, 1, 7}}, {"masks", {1, 1, 1, 2}}});
+  const std::array row{30.0F, 4.0F, 35.0F, 6.0F, 0.5F, 1.0F, 2.0F};
+  std::copy(row.begin(), row.end(), numbers(prediction));
+  numbers(prediction, 1)[0] = -1;
+  numbers(prediction, 1)[1] = 1;
+  auto metadata = std::make_shared<detail::ModelMetadata>();
+  metadata->names = {{1, "dog"}};
+  detail::Internals::state(prediction).metadata = metadata;
+
+  const DetectedObject object = decode_objects(prediction, model_input).at(0);
+  const auto [x1, y1, x2, y2, score, class_id] = object.box;
+  EXPECT_EQ(fmt::format("{} {} {} {} {} {}", x1, y1, x2, y2, score, class_id), "30 4 35 6 0.5 1");
+  EXPECT_EQ(object.label, "dog");
+  ASSERT_TRUE(object.mask);
+  const Mask mask = object.mask.value_or(Mask{});
+  EXPECT_EQ(mask.runs, (std::vector<std::uint32_t>{2, 3, 2, 3}));
+  EXPECT_EQ(mask.area(), 6U);
+  EXPECT_EQ(mask.pixels(), (std::vector<std::uint8_t>{0, 0, 255, 255, 255, 0, 0, 255, 255, 255}));
+}
+
 TEST(TensorRtCache, GivesRetrainedWeightsAnotherFolder) {
   const TempDir folder;
   const auto first = detail::engine_folder(folder.write("best.onnx", "weights 1"));

@@ -1,9 +1,12 @@
 #include <array>
+#include <thread>
 
 #include "counting.hpp"
+#include "cugrab/internal/preview.hpp"
 #include "support/allocation_counter.hpp"
 #include "support/files.hpp"
 #include "support/targets.hpp"
+#include "support/tiny_model.hpp"
 
 namespace cugrab::test {
 namespace {
@@ -45,6 +48,38 @@ TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileFilesAreSaved) {
   runner.run(Until::frames(counts.size()));
   EXPECT_GT(runner.report().files.at(0).saved, 0U);
   EXPECT_EQ(counts[99] - counts[10], 0U);
+}
+
+TEST_P(RunnerLoop, AllocatesNothingToHandBoxesToFilesAndViewers) {
+  require_inference();
+  if (IsSkipped()) return;
+  const TempDir folder;
+  const auto model = folder.write(
+      "m.onnx",
+      TinyModel({1, 3, 32, 32}).fixed_output("y", {1, 1, 6}, {4, 8, 20, 16, 0.75F, 0}).bytes());
+  RunnerOptions options;
+  options.pipeline.memory = memory();
+  Graph graph("detect model=" + model.string());
+  const auto preview = std::make_shared<detail::Preview>(graph, options);
+  Runner runner(open_counting_camera(), device(), graph, options);
+  std::uint64_t before = 0;
+  std::uint64_t allocated = 0;
+  std::uint64_t pictures = 0;
+  runner.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
+    before = allocations_on_this_thread();
+  });
+  runner.add(std::make_shared<FileSink>((folder / "boxes.jsonl").string()));
+  runner.add(preview);
+  runner.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
+    if (pictures >= 2) allocated += allocations_on_this_thread() - before;
+    const auto shown = preview->render({{64, 64}, {}}, 0).value_or(detail::Rendering{});
+    EXPECT_EQ(shown.objects.size(), 1U);
+    pictures = shown.number;
+    std::this_thread::sleep_for(std::chrono::milliseconds(26));  // A preview skips sooner frames.
+  });
+  runner.run(Until::frames(6));
+  EXPECT_EQ(pictures, 6U);
+  EXPECT_EQ(allocated, 0U);
 }
 
 TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileItDecidesAndSignals) {

@@ -84,7 +84,6 @@ std::vector<Blob> largest_blobs(std::vector<Blob> blobs, std::size_t most) {
 Response picture(CameraRun& run, const Request& request) {
   constexpr int largest_room = 4096;
   constexpr int largest_side = 65535;
-  constexpr std::size_t most_boxes = 64;  // The boxes and blobs travel in an HTTP header.
   const auto side = [&](const char* name, int usual, int low, int high) {
     return static_cast<int>(number(request, name, usual, low, high));
   };
@@ -94,10 +93,10 @@ Response picture(CameraRun& run, const Request& request) {
     viewport.part = {side("x", 0, 0, largest_side), side("y", 0, 0, largest_side),
                      side("width", 0, 1, largest_side), side("height", 0, 1, largest_side)};
   }
+  const bool appends_boxes = number(request, "details", 0, 0, 1) == 1;
   std::optional<detail::Rendering> shown =
       run.preview().render(viewport, number(request, "after", 0, 0, INT64_MAX));
   if (!shown) return {"text/plain", "", {}, no_content};
-  shown->boxes.resize(std::min(shown->boxes.size(), most_boxes));
   const auto& [x, y, width, height] = shown->part;
   Json about{{"number", shown->number},
              {"width", shown->whole.size.width},
@@ -105,9 +104,18 @@ Response picture(CameraRun& run, const Request& request) {
              {"format", to_string(shown->whole.format)},
              {"part", {{"x", x}, {"y", y}, {"width", width}, {"height", height}}},
              {"stats", detail::stats_json(shown->stats)},
-             {"boxes", detail::boxes_json(shown->boxes)}};
+             {"boxes", Json::array()}};
+  for (const DetectedObject& object : shown->objects) {
+    about["boxes"].push_back(detail::box_json(object.box));
+  }
+  if (appends_boxes) {
+    // Labels, key points and masks can be far too long for an HTTP header.
+    about["picture_bytes"] = shown->bytes.size();
+    shown->bytes += as_ascii(detail::boxes_json(shown->objects));
+  }
   if (shown->blobs) {
-    about["blobs"] = detail::blobs_json(largest_blobs(std::move(shown->blobs->blobs), most_boxes));
+    about["blobs"] =
+        detail::blobs_json(largest_blobs(std::move(shown->blobs->blobs), detail::most_shown));
     about["blob_count"] = shown->blobs->count;
     about["overflow"] = shown->blobs->overflow;
   }

@@ -11,6 +11,7 @@
 #include "cugrab/boxes.hpp"
 #include "cugrab/detail/internals.hpp"
 #include "cugrab/image.hpp"
+#include "cugrab/objects.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/tensor.hpp"
 
@@ -68,6 +69,9 @@ class Results {
   [[nodiscard]] const Prediction& prediction(std::string_view name = {}) const;
   /// Waits for a `detect` stage, and returns its boxes in the frame's pixels, by falling score.
   [[nodiscard]] std::vector<Box> boxes(std::string_view name = {}) const;
+  /// Returns the same boxes with their labels, key points, oriented boxes and masks, in the frame's
+  /// pixels. Each call decodes them on the calling thread.
+  [[nodiscard]] std::vector<DetectedObject> objects(std::string_view name = {}) const;
   /// Waits for a `blobs` stage, and returns its list, with positions in the frame's pixels.
   [[nodiscard]] BlobList blobs(std::string_view name = {}) const {
     return read_blobs(arrays(name));

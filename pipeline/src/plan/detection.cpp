@@ -7,6 +7,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 
 namespace cugrab::detail {
@@ -30,31 +31,66 @@ PointMapping plain_stretch(Size in, Size out) {
           {0, static_cast<double>(in.height) / out.height, 0}};
 }
 
-/// Maps the boxes back, and clips them to the image. A box that lies wholly outside is left out.
-std::vector<Box> transformed(const std::vector<Box>& boxes, const BoxTransform& transform) {
+/// Maps a box back, and clips it to the image. Returns nothing if it lies wholly outside.
+std::optional<Box> transformed(Box box, const BoxTransform& transform) {
   const auto clip = [](int bound, float& low, float& high) {
     low = std::clamp(low, 0.0F, static_cast<float>(bound));
     high = std::clamp(high, 0.0F, static_cast<float>(bound));
     return low < high;
   };
-  std::vector<Box> inside;
-  for (const Box& found : boxes) {
-    Box box = found;
-    for (const auto& step : transform.steps) {
-      const Box moved = step(box);
-      box = {std::min(moved.x1, moved.x2),
-             std::min(moved.y1, moved.y2),
-             std::max(moved.x1, moved.x2),
-             std::max(moved.y1, moved.y2),
-             found.score,
-             found.class_id};
-    }
-    if (clip(transform.bounds.width, box.x1, box.x2) &&
-        clip(transform.bounds.height, box.y1, box.y2)) {
-      inside.push_back(box);
-    }
+  for (const auto& step : transform.steps) {
+    const Box moved = step(box);
+    box = {std::min(moved.x1, moved.x2),
+           std::min(moved.y1, moved.y2),
+           std::max(moved.x1, moved.x2),
+           std::max(moved.y1, moved.y2),
+           box.score,
+           box.class_id};
   }
-  return inside;
+  const bool is_inside =
+      clip(transform.bounds.width, box.x1, box.x2) && clip(transform.bounds.height, box.y1, box.y2);
+  return is_inside ? std::optional(box) : std::nullopt;
+}
+
+const Detection& detection_of(const Prediction& prediction) {
+  const auto& detection = Internals::state(prediction).detection;
+  if (!detection) throw InputError("no detect stage has run into those results.");
+  return *detection;
+}
+
+Box box_around_all(Size size) {
+  return {0, 0, static_cast<float>(size.width), static_cast<float>(size.height)};
+}
+
+/// `onward` leads from the stage's input to the image in whose pixels the objects are wanted. The
+/// masks are in the pixels of `shown`, which is a part of that image.
+std::vector<DetectedObject> objects_in(const Prediction& prediction, const BoxTransform& onward,
+                                       const ScaledPart& shown, std::size_t most) {
+  const Detection& detection = detection_of(prediction);
+  const BoxTransform& to_picture = detection.to_picture;
+  const PointMapping to_image = onward.points.after(to_picture.points);
+  const auto& [x, y, width, height] = shown.part;
+  const PointMapping to_shown =
+      plain_stretch(shown.size, {width, height}).after({{1, 0, -1.0 * x}, {0, 1, -1.0 * y}});
+  const Box unpadded = mapped(box_around_all(to_picture.bounds), reversed(to_picture.points));
+
+  const ObjectReader reader(prediction, detection.input, detection.options);
+  std::vector<DetectedObject> objects;
+  for (const Candidate& found : kept_candidates(prediction, detection.input, detection.options)) {
+    std::optional<Box> box = transformed(found.box, to_picture);
+    if (box) box = transformed(*box, onward);
+    if (!box) continue;
+    objects.push_back(reader.object(found, *box, to_image));
+    objects.back().mask =
+        reader.mask(found, unpadded, to_shown.after(to_image), mapped(*box, to_shown), shown.size);
+    if (objects.size() == most) break;
+  }
+  return objects;
+}
+
+std::vector<DetectedObject> objects_in(const Prediction& prediction, const BoxTransform& onward) {
+  const Size size = onward.bounds;
+  return objects_in(prediction, onward, {{0, 0, size.width, size.height}, size}, max_candidates);
 }
 
 /// Returns the affine mapping that moves three corners of the result as the user's function does.
@@ -98,12 +134,13 @@ BoxTransform box_transform(const ResolvedGraph& resolved, std::size_t from, std:
   BoxTransform transform{{}, resolved.values[to].image().size};
   for (std::size_t index = from; index > to; index = resolved.values[index].source) {
     const Value& value = resolved.values[index];
+    const PointMapping to_input = mapping_of(resolved, index, "detect's boxes", transform.warnings);
+    transform.points = to_input.after(transform.points);
     if (value.user && value.user->box_on_input) {
       transform.steps.push_back(value.user->box_on_input);
-      continue;
+    } else {
+      transform.steps.emplace_back([to_input](const Box& box) { return mapped(box, to_input); });
     }
-    const PointMapping to_input = mapping_of(resolved, index, "detect's boxes", transform.warnings);
-    transform.steps.emplace_back([to_input](const Box& box) { return mapped(box, to_input); });
   }
   return transform;
 }
@@ -136,16 +173,34 @@ Preprocessing preprocessing_for(const TensorSpec& input, const std::optional<Det
   return steps;
 }
 
-std::vector<Box> boxes_in_picture(const Prediction& prediction) {
-  const auto& detection = Internals::state(prediction).detection;
-  if (!detection) throw InputError("no detect stage has run into those results.");
-  return transformed(decode_boxes(prediction, detection->input, detection->options),
-                     detection->to_picture);
+std::vector<Box> boxes_in_frame(const Prediction& prediction) {
+  const Detection& detection = detection_of(prediction);
+  std::vector<Box> boxes;
+  for (const Box& found : decode_boxes(prediction, detection.input, detection.options)) {
+    std::optional<Box> box = transformed(found, detection.to_picture);
+    if (box) box = transformed(*box, detection.to_frame);
+    if (box) boxes.push_back(*box);
+  }
+  return boxes;
 }
 
-std::vector<Box> boxes_in_frame(const Prediction& prediction) {
-  const std::vector<Box> boxes = boxes_in_picture(prediction);
-  return transformed(boxes, Internals::state(prediction).detection->to_frame);
+std::vector<DetectedObject> objects_in_frame(const Prediction& prediction) {
+  return objects_in(prediction, detection_of(prediction).to_frame);
+}
+
+std::vector<DetectedObject> objects_in_picture(const Prediction& prediction) {
+  return objects_in(prediction, {{}, detection_of(prediction).to_picture.bounds});
+}
+
+std::vector<DetectedObject> objects_for_display(const Prediction& prediction,
+                                                const ScaledPart& shown, std::size_t most) {
+  return objects_in(prediction, {{}, detection_of(prediction).to_picture.bounds}, shown, most);
+}
+
+ObjectParts object_parts(const Prediction& prediction) {
+  const Detection& detection = detection_of(prediction);
+  return object_parts(prediction.arrays(), detection.input, detection.options,
+                      metadata_of(prediction));
 }
 
 }  // namespace cugrab::detail

@@ -17,6 +17,8 @@ struct BoxTransform {
   Size bounds;
   /// These name the stages on the way whose geometry is not known.
   std::vector<std::string> warnings{};
+  /// This moves points as `steps` move boxes.
+  PointMapping points{};
 };
 
 /// Collects the mappings of the stages that lead from the image `to` to the later image `from`.

@@ -11,6 +11,7 @@
 #include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/limits.hpp"
 #include "cugrab/internal/model_runner.hpp"
+#include "cugrab/internal/object_reader.hpp"
 #include "cugrab/rgb.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/unpack.hpp"
@@ -276,6 +277,9 @@ class GraphResolver {
                     box_transform(resolved_, in, ResolvedGraph::frame)});
       const std::vector<std::string>& doubts = value.detection->to_frame.warnings;
       resolved_.warnings.insert(resolved_.warnings.end(), doubts.begin(), doubts.end());
+      if (auto lack = missing_parts(model->outputs(), input.size, *options, *model->metadata())) {
+        resolved_.warnings.push_back(std::move(*lack));
+      }
     }
     return add(std::move(value));
   }

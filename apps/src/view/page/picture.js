@@ -87,14 +87,64 @@ function drawValues(pen, place) {
   }
 }
 
+const classColours = ["#5fd38d", "#ff6b6b", "#40b0ff", "#ffe000", "#ff70ff", "#00ffff"];
+const colourOf = (box) => classColours[box.class % classColours.length];
+
+/** Paints the masks, which come in the bitmap's pixels, on a canvas of the bitmap's size. */
+function maskLayer(boxes, { width, height }) {
+  if (!boxes.some((box) => box.mask)) return null;
+  const layer = make("canvas", { width, height });
+  const pen = layer.getContext("2d");
+  for (const box of boxes.filter((each) => each.mask).reverse()) {
+    const { mask } = box;
+    pen.fillStyle = colourOf(box);
+    let at = 0;
+    mask.runs.forEach((run, i) => {
+      const end = at + run;
+      while (i % 2 && at < end) {
+        const [column, row] = [at % mask.width, Math.floor(at / mask.width)];
+        const length = Math.min(end - at, mask.width - column);
+        pen.fillRect(mask.x + column, mask.y + row, length, 1);
+        at += length;
+      }
+      at = end;
+    });
+  }
+  return layer;
+}
+
+/** A label is only ever painted on the canvas, so it cannot become markup. */
+function drawCaption(pen, box, [left, top]) {
+  const letters = [...String(box.label ?? box.class)];
+  const name = letters.slice(0, 40).join("") + (letters.length > 40 ? "…" : "");
+  const text = `${name}: ${box.score.toFixed(2)}`;
+  const above = top >= 0 ? Math.max(0, top - 16) : top;
+  pen.fillStyle = colourOf(box);
+  pen.fillRect(left - 1, above, pen.measureText(text).width + 8, 16);
+  pen.fillStyle = "#000";
+  pen.fillText(text, left + 3, above + 12);
+}
+
 function drawBoxes(pen, { scale, x, y }) {
-  pen.strokeStyle = pen.fillStyle = "#5fd38d";
+  const onCanvas = (point) => [(point[0] - x) * scale, (point[1] - y) * scale];
   pen.lineWidth = 2;
   pen.textAlign = "left";
-  for (const box of shown.boxes) {
-    const [left, top] = [(box.x1 - x) * scale, (box.y1 - y) * scale];
-    pen.strokeRect(left, top, (box.x2 - box.x1) * scale, (box.y2 - box.y1) * scale);
-    pen.fillText(`${box.class}: ${box.score.toFixed(2)}`, left + 4, top + 14);
+  // The best box comes last, so that nothing hides it.
+  for (const box of [...shown.boxes].reverse()) {
+    const { x1, y1, x2, y2 } = box;
+    const corners = (box.corners ?? [[x1, y1], [x2, y1], [x2, y2], [x1, y2]]).map(onCanvas);
+    pen.strokeStyle = pen.fillStyle = colourOf(box);
+    pen.beginPath();
+    for (const corner of corners) pen.lineTo(...corner);
+    pen.closePath();
+    pen.stroke();
+    for (const point of box.keypoints ?? []) {
+      if (point.includes(null) || point[2] < 0.5) continue;
+      pen.beginPath();
+      pen.arc(...onCanvas(point), 4, 0, 2 * Math.PI);
+      pen.fill();
+    }
+    drawCaption(pen, box, corners.reduce((best, each) => (each[1] < best[1] ? each : best)));
   }
 }
 
@@ -135,13 +185,11 @@ function draw() {
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.imageSmoothingEnabled = scale < 2;
   pen.font = "12px system-ui";
-  pen.drawImage(
-    shown.bitmap,
-    (part.x - x) * scale,
-    (part.y - y) * scale,
-    part.width * scale,
-    part.height * scale,
-  );
+  const area = [part.x - x, part.y - y, part.width, part.height].map((value) => value * scale);
+  pen.drawImage(shown.bitmap, ...area);
+  pen.globalAlpha = 0.4;
+  if (shown.masks) pen.drawImage(shown.masks, ...area);
+  pen.globalAlpha = 1;
   // Until the server has caught up with a zoom, the part may be far too large to label its pixels.
   if (scale >= 40 && part.width * part.height < 5000) drawValues(pen, place);
   drawBoxes(pen, place);
@@ -152,15 +200,18 @@ function draw() {
 /** Fetches one picture at a time, so a slow link gets fewer pictures and never falls behind. */
 async function fetchPicture() {
   const camera = chosenCamera;
-  const query = new URLSearchParams({ ...wantedView(), after: shown?.number ?? 0 });
+  const query = new URLSearchParams({ ...wantedView(), after: shown?.number ?? 0, details: 1 });
   const response = await askCamera(camera, `picture?${query}`);
   if (response.status === 204) return "Waiting for the first frame.";
-  const blob = await response.blob();
+  const about = JSON.parse(response.headers.get("X-Picture"));
+  const body = await response.blob();
+  const blob = body.slice(0, about.picture_bytes, body.type);
+  const boxes = JSON.parse(await body.slice(about.picture_bytes).text());
   const bitmap = await createImageBitmap(blob);
   if (camera !== chosenCamera) return "";
   shown?.bitmap.close();
   const samples = blob.type === "image/png" ? samplesOf(bitmap) : null;
-  shown = { ...JSON.parse(response.headers.get("X-Picture")), bitmap, samples };
+  shown = { ...about, boxes, bitmap, samples, masks: maskLayer(boxes, bitmap) };
   draw();
   showStats(shown.stats);
   return "";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -10,10 +11,12 @@ namespace cugrab::detail {
 
 /// What a model's file says about its outputs, in the entries that Ultralytics's exporters write.
 struct ModelMetadata {
-  std::string task;            ///< The task, such as "detect" or "pose". It may be empty.
-  std::optional<int> classes;  ///< The number of class names.
-  std::optional<Size> size;    ///< The input's size at the time of the export.
-  int key_point_values = 0;
+  std::string task;                  ///< The task, such as "detect" or "pose". It may be empty.
+  std::optional<int> classes;        ///< The number of class names.
+  std::optional<Size> size;          ///< The input's size at the time of the export.
+  std::map<int, std::string> names;  ///< The classes' names, in UTF-8.
+  int key_points = 0;
+  int values_per_key_point = 0;
   bool is_end_to_end = false;  ///< The model needs no non-maximum suppression.
   bool is_rtdetr = false;
   /// Whether the metadata has a `head` entry. Only the Ultralytics releases that write this entry

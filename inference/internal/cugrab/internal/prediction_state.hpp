@@ -25,9 +25,7 @@ struct PredictionState {
   std::shared_ptr<const ModelMetadata> metadata{};
 };
 
-/// These decode a `detect` stage's prediction. The first returns the boxes in the frame's pixels,
-/// and the second in the pixels of the stage's input.
+/// Decodes a `detect` stage's prediction, and returns the boxes in the frame's pixels.
 [[nodiscard]] std::vector<Box> boxes_in_frame(const Prediction& prediction);
-[[nodiscard]] std::vector<Box> boxes_in_picture(const Prediction& prediction);
 
 }  // namespace cugrab::detail

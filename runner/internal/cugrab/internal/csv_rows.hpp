@@ -31,6 +31,7 @@ class CsvRows {
 
   std::vector<StatsColumns> stats_;
   std::optional<Graph::Output> list_;  ///< These are the blobs or the boxes.
+  std::size_t object_columns_ = 0;     ///< These columns hold what a model gives besides its boxes.
   bool has_warned_ = false;
 };
 

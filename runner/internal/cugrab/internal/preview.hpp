@@ -35,6 +35,7 @@ class Preview final : public ResultSink {
 
  private:
   void copy_picture(const InputImage& image, const Device& device, PixelFormat format);
+  void copy_prediction(const Prediction& prediction);
   /// Throws if the last picture could not be copied.
   [[nodiscard]] bool has_picture() const;
 
@@ -50,7 +51,7 @@ class Preview final : public ResultSink {
   std::optional<Stream> copy_stream_;
   std::optional<Image> latest_;
   PixelFormat format_{};
-  std::vector<Box> boxes_;
+  std::optional<Prediction> prediction_;  ///< A viewer's thread decodes this copy.
   BlobList blobs_;
   std::uint64_t number_ = 0;
   std::exception_ptr copy_failure_;

@@ -16,12 +16,17 @@ struct Viewport {
   std::optional<Rect> part;
 };
 
+/// A viewer gets at most this many boxes, and this many blobs.
+inline constexpr std::size_t most_shown = 64;
+
 struct Rendering {
   std::uint64_t number = 0;  ///< The preview numbers the pictures that it copies, from 1.
   ImageSpec whole;
   Rect part;
   ImageStats stats;
-  std::vector<Box> boxes{};
+  Size size{};  ///< The part is scaled to this size.
+  /// Their masks are in the scaled part's pixels, and all else is in the whole picture's pixels.
+  std::vector<DetectedObject> objects{};
   bool is_lossless = false;  ///< A lossless rendering is a PNG, and any other is a JPEG.
   std::string bytes{};
   std::optional<BlobList> blobs{};

@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "cugrab/blobs.hpp"
-#include "cugrab/boxes.hpp"
+#include "cugrab/objects.hpp"
 #include "cugrab/stats.hpp"
 
 // These functions give the forms that results have in tables and in the command's reports.
 namespace cugrab::detail {
 
 [[nodiscard]] nlohmann::ordered_json stats_json(const ImageStats& stats);
-[[nodiscard]] nlohmann::ordered_json boxes_json(const std::vector<Box>& boxes);
+[[nodiscard]] nlohmann::ordered_json box_json(const Box& box);
+[[nodiscard]] nlohmann::ordered_json boxes_json(const std::vector<DetectedObject>& objects);
 [[nodiscard]] nlohmann::ordered_json blobs_json(const std::vector<Blob>& blobs);
 /// Returns an object with the keys "blobs" and "overflow".
 [[nodiscard]] nlohmann::ordered_json blob_list_json(const BlobList& list);
