@@ -53,6 +53,9 @@ from ._measurements import (
     BlobList as BlobList,
     Box as Box,
     ImageStats as ImageStats,
+    KeyPoint as KeyPoint,
+    Mask as Mask,
+    OrientedBox as OrientedBox,
     draw_blobs as draw_blobs,
     draw_boxes as draw_boxes,
 )

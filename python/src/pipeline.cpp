@@ -9,6 +9,7 @@
 
 #include "acquiring.hpp"
 #include "bindings.hpp"
+#include "boxes.hpp"
 #include "cugrab/internal/early_start.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/result_pool.hpp"
@@ -248,18 +249,15 @@ nb::object Outputs::get(const std::string& name, const std::string& kind) const 
     const ImageStats s = without_gil([&] { return results->stats(name); });
     return nb::make_tuple(s.minimum, s.maximum, s.mean, s.sharpness, s.histogram, s.channels);
   }
-  nb::list items;
   if (kind == "blobs") {
+    nb::list items;
     const BlobList list = without_gil([&] { return results->blobs(name); });
     for (const Blob& b : list.blobs) {
       items.append(nb::make_tuple(b.area, b.x, b.y, b.x1, b.y1, b.x2, b.y2, b.angle));
     }
     return nb::make_tuple(items, list.count, list.overflow);
   }
-  for (const Box& b : without_gil([&] { return results->boxes(name); })) {
-    items.append(nb::make_tuple(b.x1, b.y1, b.x2, b.y2, b.score, b.class_id));
-  }
-  return items;
+  return box_arguments(without_gil([&] { return results->objects(name); }));
 }
 
 void bind_pipeline(nb::module_& module) {
@@ -267,15 +265,7 @@ void bind_pipeline(nb::module_& module) {
   bind_plan(module);
   bind_model(module);
   bind_decisions(module);
-  module.def("draw_boxes", [](const Array& picture, const std::vector<std::array<float, 6>>& rows) {
-    std::vector<Box> boxes(rows.size());
-    std::transform(rows.begin(), rows.end(), boxes.begin(), [](const std::array<float, 6>& r) {
-      return Box{r[0], r[1], r[2], r[3], r[4], static_cast<int>(r[5])};
-    });
-    const Hold hold = picture.hold();
-    const WithoutGil others_run;
-    draw_boxes(hold->buffer->host(Access::read_write, hold->layout()), boxes);
-  });
+  bind_boxes(module);
   module.def("draw_blobs", [](const Array& picture, const std::vector<std::array<float, 4>>& rows) {
     std::vector<Blob> blobs(rows.size());
     std::transform(rows.begin(), rows.end(), blobs.begin(), [](const std::array<float, 4>& r) {

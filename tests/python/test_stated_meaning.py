@@ -5,46 +5,17 @@ import os
 import pathlib
 
 import numpy as np
-import onnx
 import pytest
 from bead_scene import scene
 from command import cugrab_command, play, refusal
 from PIL import Image
+from yolo_models import chosen, on_grid, save_model
 
 import cugrab
 
 pytestmark = pytest.mark.usefixtures("_in_empty_folder")
 
-CELLS = 8400
 THE_BOX = (250, 220, 350, 420, 0.9)
-
-
-def save_model(outputs, classes, size=(640, 640), **metadata):
-    """The model always gives `outputs`, and has the metadata that Ultralytics adds."""
-    make = onnx.helper
-    nodes = [
-        make.make_node("Constant", [], [f"out{i}"], value=onnx.numpy_helper.from_array(array))
-        for i, array in enumerate(output.astype("f4") for output in outputs)
-    ]
-    image = make.make_tensor_value_info("images", 1, [1, 3, *size])
-    results = [make.make_tensor_value_info(node.output[0], 1, None) for node in nodes]
-    graph = make.make_graph(nodes, "constant", [image], results)
-    model = make.make_model(graph, ir_version=8, opset_imports=[make.make_opsetid("", 13)])
-    metadata["names"] = {number: f"a, {number}" for number in range(classes)}
-    make.set_model_props(model, {key: str(value) for key, value in metadata.items()})
-    onnx.save(model, "model.onnx")
-
-
-def on_grid(*proposals, cells=CELLS):
-    output = np.zeros((1, len(proposals[0]), cells))
-    output[0, :, : len(proposals)] = np.transpose(proposals)
-    return output
-
-
-def chosen(row):
-    output = np.zeros((1, 300, len(row)))
-    output[0, 0] = row
-    return output
 
 
 def detect(stages="detect model=model.onnx", shape=(640, 640)):

@@ -9,6 +9,7 @@ import pytest
 from conftest import lack
 from PIL import Image
 from viewer import SMALL, eventually
+from yolo_models import chosen, save_model
 
 
 @pytest.fixture
@@ -235,3 +236,37 @@ def test_blobs_are_outlined_and_counted(page, view, tmp_path):
     outline, part = np.argwhere((shot == (95, 211, 141)).all(2)), np.argwhere(shot.min(2) > 250)
     assert outline.max(0) == pytest.approx(part.max(0), abs=12)
     assert outline[:, 1].min() == pytest.approx(part[:, 1].min(), abs=12)
+
+
+@pytest.mark.usefixtures("_in_empty_folder", "model_file")
+def test_a_models_labels_stay_text_and_its_shapes_are_drawn(page, view):
+    """The model is a mixture of tasks, and its 64 long labels would not fit into a header."""
+    label = "<img src=x onerror=alert(1)></script>猫"
+    rows = [[8, 16, 56, 48, 0.9, 0, 1, 48, 24, 0.9], *[[1, 9, 4, 12, 0.5, 1, 0, 0, 0, 0]] * 70]
+    prototypes = np.where(np.arange(16) < 8, 1, -1) * np.ones((1, 1, 16, 1))
+    metadata = {"task": "segment", "end2end": True, "kpt_shape": [1, 3]}
+    save_model([chosen(*rows), prototypes], 2, (64, 64), names=[label, "猫" * 500], **metadata)
+    viewer = view(*SMALL, "-p", "map expr=0 | detect model=model.onnx")
+    assert len(viewer.picture().about["boxes"]) == 64
+    visit(page, viewer)
+    page.execute_script("""
+        const plain = CanvasRenderingContext2D.prototype.fillText;
+        window.painted = new Set();
+        CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+          window.painted.add(text);
+          plain.call(this, text, ...place);
+        };""")
+    painted = eventually(lambda: page.execute_script("return [...window.painted]"))
+    assert sorted(painted) == [f"{label}: 0.90", "猫" * 40 + "…: 0.50"]
+    assert page.find_elements("css selector", "img") == []
+
+    screen = on_screen(page)
+    height, width = screen.shape
+    scale = min(width / 640, height / 480)
+
+    def brightness(x, y):
+        return screen[int(height / 2 + (y - 240) * scale), int(width / 2 + (x - 320) * scale)]
+
+    assert 50 < brightness(310, 300) < 90, "the mask is translucent"
+    assert brightness(330, 300) < 10, "the mask ends in the middle"
+    assert brightness(480, 160) > 150, "the key point is solid"

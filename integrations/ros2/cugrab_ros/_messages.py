@@ -90,9 +90,22 @@ def json_message(result: Any, header: Any) -> Any:
     elif isinstance(result, dict):
         fields = {"outputs": {name: _as_lists(a.numpy()) for name, a in result.items()}}
     else:
-        fields = {"boxes": [box._asdict() for box in result]}
+        fields = {"boxes": [_box_fields(box) for box in result]}
     stamp = {"sec": header.stamp.sec, "nanosec": header.stamp.nanosec}
     return String(data=json.dumps({"stamp": stamp, "frame_id": header.frame_id, **fields}))
+
+
+def _box_fields(box: cugrab.Box) -> dict[str, Any]:
+    fields = box._asdict()
+    if box.label is not None:
+        fields["label"] = box.label
+    if box.keypoints is not None:
+        fields["keypoints"] = _as_lists(np.array(box.keypoints, float))
+    if box.oriented is not None:
+        fields["oriented"] = box.oriented._asdict()
+    if box.mask is not None:
+        fields["mask"] = box.mask._asdict()
+    return fields
 
 
 def _as_lists(values: NDArray[Any]) -> Any:
