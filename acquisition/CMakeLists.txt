@@ -24,6 +24,7 @@ cugrab_library(acquisition
   src/frame_ledger.cpp
   src/frame_matcher.cpp
   src/frame_timing.cpp
+  src/match_plan.cpp
   src/pool_state.cpp
   src/recording/format.cpp
   src/recording/reader.cpp

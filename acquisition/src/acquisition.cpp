@@ -38,6 +38,11 @@ Acquisition::~Acquisition() {
   if (supervisor_ && supervisor_->frame_callback() != nullptr) supervisor_->frame_callback()->end();
 }
 
+void Acquisition::start() {
+  supervisor_->mark().require_own("this acquisition");
+  supervisor_->start();
+}
+
 Frame Acquisition::next() {
   return session_to_take_from(*supervisor_).wait_until(std::nullopt).frame;
 }

@@ -75,6 +75,7 @@ std::optional<Arrival> CheckedReceiver::pop() noexcept {
   FrameContents& contents = pool_.contents(index);
   contents.chunk_decoder = chunk_decoder_;
   const bool is_complete = verify(report, expected_, pool_.flows(index), contents);
+  contents.played = report.played;
   return Arrival{index, is_complete,     report.id,   report.time,
                  time,  report.original, follows_gap, report.ends_pass};
 }

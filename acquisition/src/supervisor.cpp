@@ -73,7 +73,7 @@ const char* explanation_of(UncountedEnd cause) {
 Supervisor::Supervisor(std::shared_ptr<CameraState> camera, const std::shared_ptr<PoolState>& pool,
                        const Until& until, AcquisitionOptions options)
     : options_(std::move(options)),
-      frame_limit_(until.frame_count),
+      until_(until),
       run_(std::move(camera)),
       session_(pool, rules_for(run_.camera(), *pool, until, options_)),
       starved_{starved_event(run_.camera().info(), pool->size())},
@@ -89,17 +89,29 @@ Supervisor::Supervisor(std::shared_ptr<CameraState> camera, const std::shared_pt
   }
   if (options_.on_frame)
     frame_callback_ = std::make_unique<FrameCallback>(session_, options_.on_frame);
-  run_.camera().use([&](const auto& source, SettingsKeeper&) { source->limit_run(frame_limit_); });
+  run_.camera().use(
+      [&](const auto& source, SettingsKeeper&) { source->limit_run(until_.frame_count); });
   open_receiver();
   take_source_warnings();
-  receiver_->start();
-  if (until.duration) session_.end_at(from_now(*until.duration));
-  thread_ = std::thread([this] { run(); });
+  if (!options_.start_later) start();
+}
+
+void Supervisor::start() {
+  if (has_started_.exchange(true)) return;
+  try {
+    receiver_->start();
+    silence_.restart(false);
+    if (until_.duration) session_.end_at(from_now(*until_.duration));
+    thread_ = std::thread([this] { run(); });
+  } catch (...) {
+    session_.stop();
+    throw;
+  }
 }
 
 Supervisor::~Supervisor() {
   session_.stop();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
   if (receiver_ != nullptr) receiver_->source().on_run_over(session_.counts().delivered);
 }
 
@@ -219,9 +231,9 @@ void Supervisor::on_source_ended() {
   session_.finish();
   const FrameCounts counts = session_.counts();
   const std::uint64_t given = counts.delivered + counts.waiting;
-  if (given >= frame_limit_.value_or(0)) return;
+  if (given >= until_.frame_count.value_or(0)) return;
   tell({Kind::warning, fmt::format("camera '{}' has ended after {} of the {} frames asked for.",
-                                   run_.camera().info().id, given, *frame_limit_)});
+                                   run_.camera().info().id, given, *until_.frame_count)});
 }
 
 void Supervisor::on_lost() {

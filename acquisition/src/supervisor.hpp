@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <thread>
@@ -22,9 +23,14 @@ class Supervisor : Immovable {
              const Until& until, AcquisitionOptions options);
   ~Supervisor();
 
+  /// Starts the camera and the thread. Only the first call does anything.
+  void start();
+  [[nodiscard]] bool has_started() const noexcept { return has_started_; }
+  [[nodiscard]] const Until& until() const noexcept { return until_; }
+
   [[nodiscard]] Session& session() noexcept { return session_; }
   [[nodiscard]] const ProcessMark& mark() const noexcept { return mark_; }
-  [[nodiscard]] const CameraState& camera() const noexcept { return run_.camera(); }
+  [[nodiscard]] CameraState& camera() const noexcept { return run_.camera(); }
   /// The result is null unless the options have `on_frame`.
   [[nodiscard]] FrameCallback* frame_callback() const noexcept { return frame_callback_.get(); }
 
@@ -55,7 +61,8 @@ class Supervisor : Immovable {
 
   ProcessMark mark_;
   AcquisitionOptions options_;
-  std::optional<std::uint64_t> frame_limit_;
+  Until until_;
+  std::atomic<bool> has_started_{false};
   CameraState::Run run_;
   Session session_;
   /// The session owns it. It is null while the camera is away.

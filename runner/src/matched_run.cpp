@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "cugrab/error.hpp"
-#include "cugrab/internal/source.hpp"
+#include "cugrab/internal/matching.hpp"
 
 namespace cugrab::detail {
 
@@ -19,25 +19,34 @@ MatchedRun::MatchedRun(std::vector<RunnerState*> runners, const Until& until, Ma
       acquisitions_(runners_.size()),
       passed_over_(runners_.size()) {
   if (runners_.size() < 2) throw InputError("matching needs several cameras.");
-  for (RunnerState* runner : runners_) {
-    if (runner->camera().is_live()) continue;
-    bool is_fed = false;
-    with_source(runner->camera(), [&](const Source& source) { is_fed = source.is_fed(); });
-    if (is_fed) continue;
-    throw InputError(fmt::format("matching needs live cameras, and '{}' has no clock.",
-                                 runner->camera().info().id));
+  std::vector<const Camera*> cameras;
+  cameras.reserve(runners_.size());
+  for (RunnerState* runner : runners_) cameras.push_back(&runner->camera());
+  require_matchable(cameras, options_);
+}
+
+void MatchedRun::await_others(ThreadGroup& threads) {
+  constexpr std::chrono::milliseconds cancel_check(10);
+  std::unique_lock lock(mutex_);
+  if (++opened_ == runners_.size()) return all_opened_.notify_all();
+  while (opened_ < runners_.size() && !threads.is_cancelled()) {
+    all_opened_.wait_for(lock, cancel_check);
   }
 }
 
 void MatchedRun::run(std::size_t index, ThreadGroup& threads) {
-  // The limit on frames counts sets, so the acquisitions get only the limit on time.
-  acquisitions_[index] = &runners_[index]->start({std::nullopt, until_.duration});
+  // The limit on frames counts sets, so an acquisition gets only a limit on time. Files need such a
+  // limit in order to loop.
+  Until own{std::nullopt, until_.duration};
+  if (until_.frame_count && !own.duration) own.duration = std::chrono::nanoseconds::max();
+  acquisitions_[index] = &runners_[index]->start(own, [&] { await_others(threads); });
   ++started_;
-  // Until the last camera has started, the other cameras' frames can have no partners.
+  // If another camera is slow to obey, this camera's pool must not fill up meanwhile.
+  const Clock::time_point patient_until = from_now(std::chrono::milliseconds(20));
   while (started_ < runners_.size() && !threads.is_cancelled()) {
     constexpr std::chrono::milliseconds moment(1);
-    if (!runners_[index]->camera().is_live()) {
-      std::this_thread::sleep_for(moment);  // Its frames can wait for their partners.
+    if (!runners_[index]->camera().is_live() || Clock::now() < patient_until) {
+      std::this_thread::sleep_for(moment);
     } else if (pass_over(index, moment) == WaitStatus::end) {
       return;
     }
@@ -56,12 +65,6 @@ WaitStatus MatchedRun::pass_over(std::size_t index, Clock::duration timeout) {
   return next.status;
 }
 
-void MatchedRun::pass_over_waiting() {
-  for (std::size_t i = 0; i < runners_.size(); ++i) {
-    for (auto left = acquisitions_[i]->counts().waiting; left > 0; --left) pass_over(i, {});
-  }
-}
-
 void MatchedRun::match() {
   MatchOptions options = options_;
   options.on_frame = [this](std::size_t i, const Frame& frame) {
@@ -76,7 +79,7 @@ void MatchedRun::match() {
     // While a camera is away, the pools of the remaining cameras would otherwise fill up.
     if (status == WaitStatus::timeout &&
         !std::all_of(runners_.begin(), runners_.end(), std::mem_fn(&RunnerState::is_connected))) {
-      pass_over_waiting();
+      pass_over_waiting(matcher);
     }
     for (std::size_t i = 0; i < set.size(); ++i) runners_[i]->submit(std::move(set[i]));
     for (std::size_t i = 0; i < set.size(); ++i) runners_[i]->complete();

@@ -102,11 +102,14 @@ void RunnerState::open_recording() {
   if (recording_) recording_->start(camera_, pool_->size());
 }
 
-Acquisition& RunnerState::start(const Until& until) {
+Acquisition& RunnerState::start(const Until& until, const std::function<void()>& when_ready) {
   if (decider_) decider_->start();
   AcquisitionOptions options = options_.acquisition;
   options.on_event = [this](const CameraEvent& event) { on_event(event); };
+  options.start_later = true;
   Acquisition acquisition(camera_, *pool_, until, options);
+  if (when_ready) when_ready();
+  acquisition.start();
   const std::lock_guard lock(mutex_);
   report_.start = Clock::now();
   if (is_stopped_) acquisition.finish();

@@ -42,6 +42,10 @@ class FilePlayer::Run final : public FrameProducer {
         report.id = index_;
         report.time = last_due_ - player_.opened_;
       }
+      if (!report.played) report.played = position_;
+      const bool is_last =
+          ++position_.sequence == player_.frames_->length(settings_) || report.ends_pass;
+      if (is_last) position_ = {position_.pass + 1};
       return report;
     } catch (...) {
       const std::lock_guard lock(player_.mutex_);
@@ -67,6 +71,7 @@ class FilePlayer::Run final : public FrameProducer {
   /// The run keeps the size and format that it began with, so its frames always fit the pool.
   Registers settings_;
   std::uint64_t index_ = 0;
+  PlayedPosition position_;
   Clock::time_point last_due_;
   bool is_cancelled_ = false;
 };

@@ -24,6 +24,7 @@ class FilePlayer final : public Port {
   Reply write(std::uint64_t address, std::size_t size, const void* data) override;
 
   [[nodiscard]] std::optional<std::uint64_t> length() const;
+  [[nodiscard]] Timeline timeline() const { return frames_->timeline(); }
   [[nodiscard]] std::optional<std::string> chunk_description() const {
     return frames_->chunk_description();
   }

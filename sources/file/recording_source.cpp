@@ -37,6 +37,10 @@ class RecordingSource final : public StoredFrames {
     return reader_.description().empty() ? std::nullopt : std::optional(reader_.description());
   }
 
+  [[nodiscard]] Timeline timeline() const override {
+    return {reader_.origin(), Timeline::Span{first_.info.arrival, last_.arrival}};
+  }
+
   void describe(Description& description) const override {
     constexpr auto before_start = Description::Settable::before_start;
     const auto [size, format] = first_image();
@@ -96,6 +100,7 @@ class RecordingSource final : public StoredFrames {
     report.time = record.info.camera_time;
     const std::uint64_t span = last_.sequence - first_.info.sequence + 1;
     report.original = {record.info.sequence + pass * span, record.info.connection};
+    report.played = {pass, record.info.sequence, record.info.arrival};
     if (number == 0) report.original->lost_beyond = reader_.lost_at_start();
     if (number + 1 == reader_.size()) {
       report.original->lost_beyond += reader_.lost_at_end();

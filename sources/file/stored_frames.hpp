@@ -36,7 +36,7 @@ class StoredFrames : Immovable {
   /// files.
   virtual void prepare(const Registers& settings) = 0;
   /// Reads a frame into a buffer of `payload_bytes`. `index` goes on counting when the frames loop.
-  /// The report's id may be left empty. Throws `InputError` to end the run.
+  /// The report's id and `played` may be left empty. Throws `InputError` to end the run.
   [[nodiscard]] virtual PayloadReport read(const Registers& settings, std::uint64_t index,
                                            std::uint8_t* buffer) = 0;
   [[nodiscard]] virtual std::vector<std::string> take_warnings() = 0;
@@ -46,6 +46,7 @@ class StoredFrames : Immovable {
                                             std::uint64_t /*index*/) const noexcept {
     return {};
   }
+  [[nodiscard]] virtual Timeline timeline() const { return {Timeline::Origin::untimed}; }
   /// Returns the GenICam description that names the frames' chunks, if they have one.
   [[nodiscard]] virtual std::optional<std::string> chunk_description() const { return {}; }
 

@@ -49,6 +49,7 @@ class FeedSource final : public InletSource {
         options_(std::move(options)) {}
 
   [[nodiscard]] const ProcessMark& mark() const noexcept { return mark_; }
+  [[nodiscard]] Timeline timeline() const override { return {Timeline::Origin::pushed}; }
 
   bool push(const ImageView& image, const FrameInlet::Stamp& stamp) {
     require_pushable(image, *stamp.time);

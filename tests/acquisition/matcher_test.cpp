@@ -108,6 +108,18 @@ TEST_P(Matching, SynchronizedClocksAreTakenAtTheirWord) {
   }));
 }
 
+TEST_P(Matching, StartsTheAcquisitionsThatWaitForIt) {
+  AcquisitionOptions options;
+  options.start_later = true;
+  for (Rig* rig : {&*a_, &*b_}) {
+    rig->camera.set_trigger("Off");
+    rig->start(Until::frames(1), options);
+  }
+  EXPECT_EQ(a_->acquisition->wait_for(50ms).status, WaitStatus::timeout);
+  FrameMatcher matcher({&*a_->acquisition, &*b_->acquisition}, {MatchBy::time, 30s});
+  EXPECT_EQ(matcher.wait_for(30s, set_), WaitStatus::frame);
+}
+
 TEST_P(Matching, RefusesWhatCannotBeMatched) {
   Acquisition& only = a_->start();
   EXPECT_TRUE(refuses([&] { return FrameMatcher({&only, &only}); }, {"each once"}));

@@ -126,6 +126,10 @@ struct AcquisitionOptions {
   std::function<void(Frame)> on_frame{};
 
   ReceiverKind receiver = ReceiverKind::automatic;
+
+  /// Leaves the camera ready but stopped until `Acquisition::start`. Getting ready can take a third
+  /// of a second, so set this for cameras that are to start together.
+  bool start_later = false;
 };
 
 /// At every moment, sent = delivered + lost + incomplete + skipped + waiting.
@@ -176,6 +180,10 @@ class Acquisition {
   Acquisition(const Acquisition&) = delete;
   Acquisition& operator=(const Acquisition&) = delete;
   ~Acquisition();
+
+  /// Starts a camera that `AcquisitionOptions::start_later` has left stopped, and begins its time
+  /// limit. It does nothing otherwise, or a second time. A failure also ends the acquisition.
+  void start();
 
   /// Blocks for the next complete frame. The result is empty only at the end or after `stop()`.
   ///

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cugrab/acquisition.hpp"
+#include "cugrab/detail/internals.hpp"
 
 namespace cugrab {
 
@@ -17,11 +18,12 @@ class Matching;
 
 enum class MatchBy {
   /// Pairs frames by their timestamps. Each clock's offset and drift are learnt from the frames'
-  /// arrival times.
+  /// arrival times. A recording gives the times of the run that was recorded.
   time,
   /// Pairs the Nth frame of each camera. Lost frames still count. At the start and after a
   /// reconnection, timestamps decide until three sets in a row agree on how the counts line up.
-  /// Pipes and feeds that all wait are paired from their first frames, unless they share a clock.
+  /// Folders, videos and pipes are paired from their first frames. So are feeds that all wait,
+  /// unless they share a clock.
   count,
 };
 
@@ -43,6 +45,8 @@ struct MatchOptions {
 class FrameMatcher {
  public:
   /// The acquisitions must outlive the matcher, must not be moved, and must have no other consumer.
+  /// The constructor starts those with `AcquisitionOptions::start_later`, all at once. It throws
+  /// `InputError` if the sets could not be right, as for a folder by time, or a file with a camera.
   explicit FrameMatcher(const std::vector<Acquisition*>& acquisitions,
                         const MatchOptions& options = {});
 
@@ -63,6 +67,9 @@ class FrameMatcher {
   [[nodiscard]] std::uint64_t unmatched(std::size_t acquisition) const;
 
  private:
+  friend struct detail::Internals;
+  [[nodiscard]] detail::Matching& state() const noexcept { return *matching_; }
+
   std::unique_ptr<detail::Matching> matching_;
 };
 

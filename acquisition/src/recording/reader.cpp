@@ -29,9 +29,9 @@ bool read_at(const InputFile& file, std::uint64_t offset, std::size_t bytes, voi
 
 /// The version is checked before anything else is opened, since another version may have other
 /// files.
-std::string checked_name(const fs::path& folder) {
+nlohmann::json checked_header(const fs::path& folder) {
   const InputFile file(folder / header_name);
-  const auto header = nlohmann::json::parse(
+  auto header = nlohmann::json::parse(
       read_text(folder / header_name, "a recording's header", 1U << 16U), nullptr, false);
   const auto field = [&](const char* name) {
     return header.is_object() && header.contains(name) ? header[name] : nlohmann::json();
@@ -45,7 +45,18 @@ std::string checked_name(const fs::path& folder) {
         "'{}' is a recording of version {}, and this cugrab reads up to {}. Use a newer cugrab.",
         folder.string(), field("version").dump(), recording_version));
   }
-  return fmt::format("'{}'", folder.string());
+  return header;
+}
+
+/// The header names the recorded source, whose kind decides what the recorded times mean.
+Timeline::Origin origin_in(const nlohmann::json& header) {
+  const auto camera = [&](const std::string& name) {
+    const nlohmann::json::json_pointer path("/camera/" + name);
+    return header.contains(path) && header[path].is_string() ? header[path].get<std::string>() : "";
+  };
+  if (camera("model") == "Frame feed") return Timeline::Origin::pushed;
+  if (!starts_with(camera("id"), "file:")) return Timeline::Origin::camera;
+  return camera("model") == "Recording" ? Timeline::Origin::replay : Timeline::Origin::untimed;
 }
 
 /// Reads a file's lines, with their line ends. A line that is too long for a row comes in pieces.
@@ -114,7 +125,8 @@ ReplayLayout::ReplayLayout(const FrameRecord& record) {
 }
 
 RecordingReader::RecordingReader(const fs::path& folder)
-    : quoted_name_(checked_name(folder)),
+    : origin_(origin_in(checked_header(folder))),
+      quoted_name_(fmt::format("'{}'", folder.string())),
       index_(folder / index_name),
       frames_(folder / frames_name) {
   std::error_code ignored;

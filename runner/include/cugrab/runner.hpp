@@ -82,7 +82,8 @@ class Runner {
 ///
 /// With `match`, only matched sets of frames are processed, and a limit on frames counts sets. The
 /// sinks are then called on one thread, set by set, in the runners' order. Matching needs at least
-/// two cameras, each live, a feed or a pipe, and ends when any runner is stopped.
+/// two cameras that a `FrameMatcher` accepts. They start together, and the run ends when any runner
+/// is stopped.
 void run_together(const std::vector<Runner*>& runners, const Until& until = {},
                   const std::optional<MatchOptions>& match = {});
 

@@ -26,6 +26,7 @@ struct FrameContents {
   std::size_t part_count = 0;
   ChunkStore chunks;
   std::shared_ptr<ChunkDecoder> chunk_decoder;
+  std::optional<PlayedPosition> played;  ///< It is empty unless the frame comes from a file.
 };
 
 /// Describes the frames that the camera's settings called for when it started.

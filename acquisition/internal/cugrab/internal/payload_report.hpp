@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "cugrab/frame.hpp"
+#include "cugrab/internal/timeline.hpp"
 #include "cugrab/internal/wire.hpp"
 
 namespace cugrab::detail {
@@ -71,6 +72,7 @@ struct PayloadReport {
   const ChunkStore* copied_chunks = nullptr;
   /// A file whose length is not known beforehand sets this on the last frame of each pass.
   bool ends_pass = false;
+  std::optional<PlayedPosition> played{};
 };
 
 }  // namespace cugrab::detail

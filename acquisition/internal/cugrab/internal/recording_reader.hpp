@@ -24,6 +24,9 @@ class RecordingReader {
   /// Returns the camera's GenICam description, which is empty if that file is gone.
   [[nodiscard]] const std::string& description() const noexcept { return description_; }
 
+  /// Tells what kind of source was recorded.
+  [[nodiscard]] Timeline::Origin origin() const noexcept { return origin_; }
+
   /// These count the frames that are known to be missing before the first whole frame, and after
   /// the last.
   [[nodiscard]] std::size_t lost_at_start() const noexcept { return lost_at_start_; }
@@ -48,6 +51,7 @@ class RecordingReader {
 
   void scan_index();
 
+  Timeline::Origin origin_;
   std::string quoted_name_;
   InputFile index_;
   InputFile frames_;

@@ -50,6 +50,8 @@ class Source : Immovable {
   /// A live source loses the frames that find no free buffer. Any other source waits for its
   /// consumer, and has a `length`, marks the frame that ends a pass, or says when it `has_ended`.
   [[nodiscard]] virtual bool is_live() const { return !length(); }
+  /// Only a source that is not live is asked.
+  [[nodiscard]] virtual Timeline timeline() const { return {Timeline::Origin::untimed}; }
   [[nodiscard]] virtual FrameIds frame_ids() const noexcept { return FrameIds::wide; }
   /// Returns the id of a run's first frame, if the source knows it beforehand.
   [[nodiscard]] virtual std::optional<std::uint64_t> first_frame_id() const { return std::nullopt; }

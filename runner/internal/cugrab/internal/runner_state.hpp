@@ -28,8 +28,9 @@ class RunnerState : Immovable {
 
   /// Creates the recording's files. A second call does nothing.
   void open_recording();
-  /// Starts the camera. The acquisition lives until `close`.
-  Acquisition& start(const Until& until);
+  /// Starts the camera. The acquisition lives until `close`. `when_ready` is called just before the
+  /// start, and may wait for other cameras.
+  Acquisition& start(const Until& until, const std::function<void()>& when_ready = {});
   /// Processes frames until the acquisition ends. A frame that is already waiting starts on the
   /// device beside the frame before it.
   void process(Acquisition& acquisition);
