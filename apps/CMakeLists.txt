@@ -5,6 +5,7 @@ pkg_check_modules(Http REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_library(cugrab_commands STATIC
   src/bench.cpp
   src/calibrate.cpp
+  src/camera_pipelines.cpp
   src/camera_run.cpp
   src/camera_setup.cpp
   src/console.cpp

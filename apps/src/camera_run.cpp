@@ -26,7 +26,6 @@ RunnerOptions runner_options(const GrabOptions& options, std::size_t index) {
   for (const std::string& order : own(options.byte_orders)) {
     result.big_endian = parse_choice<bool>("--byte-order", order, {"little", "big"});
   }
-  result.save_if = options.save_if;
   result.signals = own(options.signals);
   result.recording = recording_options(options, index);
   return result;
@@ -56,13 +55,16 @@ void pace_for_watching(Camera& camera) {
 
 }  // namespace
 
-CameraRun::CameraRun(const GrabOptions& options, Graph graph, std::size_t index)
+CameraRun::CameraRun(const GrabOptions& options, const std::vector<CameraPipeline>& pipelines,
+                     std::size_t index)
     : options_(options),
-      graph_(std::move(graph)),
-      files_(output_files(options, graph_, index)),
+      graph_(pipelines[index].graph),
+      files_(output_files(options, pipelines, index)),
       runner_options_(runner_options(options, index)),
       camera_(open_camera(options.cameras, index)),
       description_{camera_.info().id, camera_.size(), camera_.format()} {
+  runner_options_.save_if = pipelines[index].save_if;
+  description_.pipeline = pipelines[index].own_text;
   for (const SavedOutput& file : files_) file.name.require_outside_played_folder(description_.id);
   if (options.view) preview_ = std::make_shared<detail::Preview>(graph_, runner_options_);
   remove_unused_copies(graph_, files_);

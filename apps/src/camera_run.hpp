@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "camera_pipelines.hpp"
 #include "commands.hpp"
 #include "cugrab/internal/immovable.hpp"
 #include "cugrab/internal/preview.hpp"
@@ -21,7 +22,8 @@ class LastResults;
 class CameraRun : detail::Immovable {
  public:
   /// Opens the camera, and checks whatever can be checked without a device.
-  CameraRun(const GrabOptions& options, Graph graph, std::size_t index);
+  CameraRun(const GrabOptions& options, const std::vector<CameraPipeline>& pipelines,
+            std::size_t index);
 
   /// Makes the runner, which then plans and allocates.
   void prepare(const Device& device, std::function<void(const CameraEvent&)> on_event);

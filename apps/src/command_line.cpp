@@ -149,11 +149,14 @@ std::string pipeline_help() {
   return wrapped("Stages joined by |, with options as name=value: " + names +
                      ". Default: sobel, and for view none.",
                  "", 85) +
-         "Branches: demosaic | {small: resize width=320 height=240; input: tensor; stats}";
+         "Branches: demosaic | {small: resize width=320 height=240; input: tensor; stats}\n"
+         "With several cameras, N:STAGES is for camera N alone";
 }
 
 void add_pipeline(CLI::App& command, GrabOptions& options) {
-  command.add_option("-p,--pipeline", options.pipeline, pipeline_help())->type_name("STAGES");
+  command.add_option("-p,--pipeline", options.pipelines, pipeline_help())
+      ->type_name("[N:]STAGES")
+      ->allow_extra_args(false);
   command.add_flag_callback(
       "--help-stages",
       [] {
@@ -206,10 +209,12 @@ void add_resources(CLI::App& command, GrabOptions& options) {
 
 void add_decisions(CLI::App& command, GrabOptions& options) {
   CLI::Option* condition =
-      add_parsed(command, "--save-if", "EXPR",
-                 "Write images only for frames where this holds; tables get every frame.\n"
-                 "Example: 'blobs.count != 6 || stats.mean < 20'",
-                 [&](const std::string& text) { options.save_if = text; });
+      command
+          .add_option("--save-if", options.conditions,
+                      "Write images only for frames where this holds; tables get every frame.\n"
+                      "Example: 'blobs.count != 6 || stats.mean < 20'")
+          ->type_name("[N:]EXPR")
+          ->allow_extra_args(false);
   command
       .add_option("--signal", options.signals,
                   "Set this camera output, such as UserOutput1, to the truth of --save-if")

@@ -47,12 +47,13 @@ struct GrabOptions {
   CameraOptions cameras;
   std::optional<std::uint64_t> frames;
   std::optional<double> seconds;
-  std::string pipeline = "sobel";
+  std::string pipeline = "sobel";  ///< This is for a camera that `pipelines` leaves out.
+  std::vector<std::string> pipelines;
   PipelineOptions pipeline_options;
   bool explain = false;
   std::vector<std::string> outputs;
   VideoOptions video;
-  std::optional<std::string> save_if;
+  std::vector<std::string> conditions;
   std::vector<std::string> signals;
   std::vector<std::string> labels;
   std::vector<std::string> byte_orders;

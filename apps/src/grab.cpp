@@ -9,9 +9,9 @@
 #include "camera_run.hpp"
 #include "camera_setup.hpp"
 #include "console.hpp"
-#include "cugrab/condition.hpp"
 #include "cugrab/internal/first_failure.hpp"
 #include "cugrab/internal/graph_files.hpp"
+#include "cugrab/internal/matching.hpp"
 #include "cugrab/internal/runner_state.hpp"
 #include "cugrab/internal/thread_group.hpp"
 #include "cugrab/internal/video_writer.hpp"
@@ -30,13 +30,13 @@ namespace {
 class GrabCommand {
  public:
   explicit GrabCommand(const GrabOptions& options) : options_(options), files_(options) {
-    const Graph graph(options.pipeline);
-    check_condition(graph);
-    if (options.view) listener_.emplace(options.view->address, options.view->port);
-    for (std::size_t i = 0; i < camera_count(options.cameras); ++i) {
-      cameras_.emplace_back(options, graph, i);
+    const std::vector<CameraPipeline> pipelines = camera_pipelines(options);
+    if (options.record.folder && !options.conditions.empty()) {
+      complain("warning: --record keeps every frame, despite --save-if.");
     }
-    check_files(graph);
+    if (options.view) listener_.emplace(options.view->address, options.view->port);
+    for (std::size_t i = 0; i < pipelines.size(); ++i) cameras_.emplace_back(options, pipelines, i);
+    check_files(pipelines);
     triggers_.emplace(options, cameras_);
     require_matchable();
     prepare_runners();
@@ -45,7 +45,13 @@ class GrabCommand {
 
   [[nodiscard]] std::string explain() const {
     std::string text;
-    for (Runner* runner : runners_) text += (text.empty() ? "" : "\n") + runner->explain();
+    for (std::size_t i = 0; i < runners_.size(); ++i) {
+      if (i > 0) text += '\n';
+      if (const std::optional<std::string> own = cameras_[i].report().pipeline) {
+        text += fmt::format("Camera {}: {}\n", i, as_one_line(*own));
+      }
+      text += runners_[i]->explain();
+    }
     return text;
   }
 
@@ -83,18 +89,10 @@ class GrabCommand {
   }
 
  private:
-  void check_condition(const Graph& graph) const {
-    if (!options_.save_if) return;
-    try {
-      static_cast<void>(Condition(*options_.save_if, graph));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("--save-if: {}", error.what()));
+  void check_files(const std::vector<CameraPipeline>& pipelines) {
+    for (const CameraPipeline& each : pipelines) {
+      for (const std::string& path : detail::files_read_by(each.graph)) files_.add_input(path);
     }
-    if (options_.record.folder) complain("warning: --record keeps every frame, despite --save-if.");
-  }
-
-  void check_files(const Graph& graph) {
-    for (const std::string& path : detail::files_read_by(graph)) files_.add_input(path);
     for (const CameraRun& camera : cameras_) {
       for (const SavedOutput& file : camera.files()) {
         if (!detail::is_rtsp_address(file.name.text())) files_.add_output(file.name);
@@ -106,13 +104,10 @@ class GrabCommand {
   void require_matchable() {
     if (!options_.match) return;
     if (cameras_.size() < 2) throw InputError("--match needs several cameras. Give -c for each.");
-    for (CameraRun& each : cameras_) {
-      if (each.camera().is_live()) continue;
-      throw InputError(
-          fmt::format("--match needs live cameras, and '{}' has no clock. Show it on "
-                      "-c sim with --set SimImages=PATH.",
-                      each.camera().info().id));
-    }
+    std::vector<const Camera*> cameras;
+    cameras.reserve(cameras_.size());
+    for (CameraRun& each : cameras_) cameras.push_back(&each.camera());
+    detail::require_matchable(cameras, *match_options());
   }
 
   [[nodiscard]] std::optional<MatchOptions> match_options() const {

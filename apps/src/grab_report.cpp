@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "console.hpp"
 #include "cugrab/internal/result_json.hpp"
@@ -102,6 +103,7 @@ std::string summary(const CameraReport& camera, double seconds) {
       printable(camera.id), to_string(camera.size), to_string(camera.format),
       describe(camera.device), camera.buffers, to_string(camera.memory), camera.frames.delivered,
       seconds, camera.fps, losses(camera));
+  if (camera.pipeline) text += fmt::format("Pipeline {}\n", as_one_line(*camera.pipeline));
   text += capture_line(camera.capture_method) + packet_line(camera.packets);
   if (camera.frames.delivered > camera.unmatched) {
     text += fmt::format("Latency  {} median, {} at 99%, {} at most\n",
@@ -176,6 +178,7 @@ Json as_json(const CameraReport& camera) {
         {"max", rounded(camera.latency.max_us())}}},
       {"receiver", camera.receiver ? Json(std::string(to_string(*camera.receiver))) : Json()},
   };
+  if (camera.pipeline) result["pipeline"] = *camera.pipeline;
   if (camera.capture_method)
     result["capture_method"] = std::string(to_string(*camera.capture_method));
   if (camera.receiver == ReceiverKind::direct) {
@@ -261,6 +264,13 @@ GrabReport combine(std::vector<CameraReport> cameras, bool is_matched) {
 void print_text(const GrabOptions& options, const GrabReport& report, const std::string& text) {
   const auto is_standard_output = [](const FileReport& file) { return file.pattern == "-"; };
   options.json || any_file(report, is_standard_output) ? note(text) : print_result(text);
+}
+
+std::string as_one_line(const std::string& pipeline) {
+  std::istringstream words(pipeline);
+  std::string line;
+  for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
+  return printable(line);
 }
 
 std::string status_line(const GrabReport& report) {

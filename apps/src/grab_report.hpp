@@ -22,6 +22,7 @@ struct CameraDescription {
   Size size;
   PixelFormat format{};
   DeviceInfo device{};
+  std::optional<std::string> pipeline{};  ///< It is empty unless the cameras' pipelines differ.
 };
 
 /// Holds the last frame's statistics, boxes and blobs, each with the name of its output.
@@ -56,6 +57,8 @@ struct GrabReport {
 
 [[nodiscard]] GrabReport combine(std::vector<CameraReport> cameras, bool is_matched);
 
+/// Returns a pipeline's text without its line breaks and indentation.
+[[nodiscard]] std::string as_one_line(const std::string& pipeline);
 [[nodiscard]] std::string status_line(const GrabReport& report);
 [[nodiscard]] std::string summary(const GrabReport& report);
 [[nodiscard]] nlohmann::ordered_json as_json(const CameraReport& camera);

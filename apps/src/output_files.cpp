@@ -39,6 +39,28 @@ std::pair<std::string, std::string> output_and_file(const std::string& text, con
                   detail::advice(name, is_table ? all_names : names)));
 }
 
+/// Tells whether "NAME=FILE" names an output of the graph, or a table would get its measurements.
+bool is_meant_for(const std::string& text, const Graph& graph, bool by_name) {
+  const std::vector<Graph::Output> outputs = graph.outputs();
+  return std::any_of(outputs.begin(), outputs.end(), [&](const Graph::Output& output) {
+    return by_name ? detail::starts_with(text, output.name + '=')
+                   : output.kind != OutputKind::image && output.kind != OutputKind::tensor;
+  });
+}
+
+/// Where the pipelines differ, an output is only for the cameras that have something to put in it.
+bool is_for_others(const std::string& text, const std::vector<CameraPipeline>& pipelines,
+                   const Graph& own) {
+  const auto suits_any = [&](bool by_name) {
+    return std::any_of(pipelines.begin(), pipelines.end(), [&](const CameraPipeline& each) {
+      return is_meant_for(text, each.graph, by_name);
+    });
+  };
+  if (suits_any(true)) return !is_meant_for(text, own, true);
+  return suits_any(false) && !is_meant_for(text, own, false) &&
+         detail::is_table(detail::OutputName(text), {}, own);
+}
+
 std::string name_for_camera(std::string_view text, std::size_t camera, std::size_t cameras) {
   std::string name;
   bool names_camera = false;
@@ -69,10 +91,16 @@ void require_free_standard_output(const GrabOptions& options, bool is_text) {
 
 }  // namespace
 
-std::vector<SavedOutput> output_files(const GrabOptions& options, const Graph& graph,
+std::vector<SavedOutput> output_files(const GrabOptions& options,
+                                      const std::vector<CameraPipeline>& pipelines,
                                       std::size_t camera) {
+  const Graph& graph = pipelines[camera].graph;
+  bool has_video = false;
   std::vector<SavedOutput> files;
   for (const std::string& text : options.outputs) {
+    has_video =
+        has_video || detail::is_video(text.substr(text.find('=') + 1)) || detail::is_video(text);
+    if (is_for_others(text, pipelines, graph)) continue;
     auto [output, path] = output_and_file(text, graph);
     detail::OutputName name(name_for_camera(path, camera, camera_count(options.cameras)));
     if (name.is_standard_output()) {
@@ -81,11 +109,11 @@ std::vector<SavedOutput> output_files(const GrabOptions& options, const Graph& g
     files.push_back({std::move(output), std::move(name)});
   }
   // A video converts its output to 8 bits, unless an earlier sink saves that output too.
-  const auto videos = std::stable_partition(
-      files.begin(), files.end(),
-      [](const SavedOutput& file) { return !detail::is_video(file.name.text()); });
+  std::stable_partition(files.begin(), files.end(), [](const SavedOutput& file) {
+    return !detail::is_video(file.name.text());
+  });
   const VideoOptions& video = options.video;
-  if (videos == files.end() && (!video.encoder.empty() || video.bitrate_kbps || video.rate_hz)) {
+  if (!has_video && (!video.encoder.empty() || video.bitrate_kbps || video.rate_hz)) {
     throw InputError(
         "--encoder, --bitrate and --video-rate need a video, such as -o run.mp4, and there is "
         "none.");

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "camera_pipelines.hpp"
 #include "commands.hpp"
 #include "cugrab/internal/output_name.hpp"
 
@@ -18,7 +19,8 @@ struct SavedOutput {
 /// Reads the `-o` options for one camera. `%c` becomes the camera's number, and among several
 /// cameras a name without `%c` gets "-cam" and the number before its extension. Throws `InputError`
 /// if an output is unknown, or if standard output is not free for it.
-[[nodiscard]] std::vector<SavedOutput> output_files(const GrabOptions& options, const Graph& graph,
+[[nodiscard]] std::vector<SavedOutput> output_files(const GrabOptions& options,
+                                                    const std::vector<CameraPipeline>& pipelines,
                                                     std::size_t camera);
 
 }  // namespace cugrab::app
