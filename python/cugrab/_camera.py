@@ -229,6 +229,7 @@ class Camera:
         reconnect: bool = True,
         on_event: Callable[[CameraEvent], object] = _log,
         receiver: Literal["auto", "direct", "aravis"] = "auto",
+        _start_later: bool = False,
     ) -> Frames:
         """Starts the camera at once, for `count` frames or so many `seconds`, or without an end.
 
@@ -257,6 +258,7 @@ class Camera:
             queue == "latest",
             reconnect,
             _RECEIVERS.index(receiver),
+            _start_later,
         )
         frames = Frames(
             self._acquisition,

@@ -81,6 +81,9 @@ struct FrameArray : Array {
   }
 };
 
+/// Hands a frame of the acquisition to Python. Call it with the GIL.
+[[nodiscard]] FrameArray lend(Acquiring& acquiring, Frame taken);
+
 inline std::chrono::nanoseconds as_duration(double seconds) {
   constexpr double centuries = 5e9;
   return std::chrono::ceil<std::chrono::nanoseconds>(

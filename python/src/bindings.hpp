@@ -33,6 +33,7 @@ void bind_calibrate(nb::module_& module);
 void bind_camera(nb::module_& module);
 void bind_feed(nb::module_& module);
 void bind_network(nb::module_& module);
+void bind_matcher(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);
 void bind_stages(nb::module_& module);

@@ -25,12 +25,14 @@ Hold hold_part(const std::shared_ptr<Frame>& frame, std::size_t index, Memory me
 
 Acquiring start(Camera& camera, const std::string& device, const std::string& memory,
                 std::size_t buffers, std::optional<std::uint64_t> count,
-                std::optional<double> seconds, bool latest, bool reconnect, int receiver) {
+                std::optional<double> seconds, bool latest, bool reconnect, int receiver,
+                bool start_later) {
   const Device& chosen = device_named(device);
   const WithoutGil others_run;
   Acquiring acquiring{nullptr, std::make_shared<Mailbox>(), parse_memory(memory)};
   AcquisitionOptions options{Release::deferred, latest ? Queue::latest : Queue::ordered};
   options.reconnect = reconnect;
+  options.start_later = start_later;
   options.receiver = static_cast<ReceiverKind>(receiver);
   options.on_event = [events = acquiring.events](const CameraEvent& event) { events->add(event); };
   FlowSetPool pool(chosen, camera.flow_set_info(), buffers, acquiring.memory);
@@ -52,16 +54,7 @@ std::optional<FrameArray> wait_for(Acquiring& acquiring, double seconds) {
   });
   if (result.status == WaitStatus::end) throw nb::stop_iteration();
   if (result.status == WaitStatus::timeout) return std::nullopt;
-  const auto frame = share<Frame>(std::move(result.frame));
-  acquiring.lent[frame->info().flow_set] = frame;
-  const Hold first = frame->part_count() > 0 ? hold_part(frame, 0, acquiring.memory) : nullptr;
-  *acquiring.first_pipeline = {};
-  return FrameArray{{first},
-                    frame->info(),
-                    acquiring.memory,
-                    frame,
-                    acquiring.first_pipeline,
-                    acquiring.video_clock};
+  return lend(acquiring, std::move(result.frame));
 }
 
 nb::list take_events(const Acquiring& acquiring) {
@@ -190,6 +183,19 @@ void bind_frame(nb::module_& module) {
 
 nb::tuple camera_fields(const CameraInfo& camera) { return as_tuple(camera); }
 
+FrameArray lend(Acquiring& acquiring, Frame taken) {
+  const auto frame = share<Frame>(std::move(taken));
+  acquiring.lent[frame->info().flow_set] = frame;
+  const Hold first = frame->part_count() > 0 ? hold_part(frame, 0, acquiring.memory) : nullptr;
+  *acquiring.first_pipeline = {};
+  return FrameArray{{first},
+                    frame->info(),
+                    acquiring.memory,
+                    frame,
+                    acquiring.first_pipeline,
+                    acquiring.video_clock};
+}
+
 void bind_camera(nb::module_& module) {
   bind_frame(module);
   nb::class_<Acquiring>(module, "Acquisition")
@@ -254,7 +260,7 @@ void bind_camera(nb::module_& module) {
           "save", [](const Camera& c, const std::filesystem::path& path) { c.save(path); },
           OthersRun())
       .def("start", start, "device"_a, "memory"_a, "buffers"_a, "count"_a.none(),
-           "seconds"_a.none(), "latest"_a, "reconnect"_a, "receiver"_a);
+           "seconds"_a.none(), "latest"_a, "reconnect"_a, "receiver"_a, "start_later"_a);
 
   module.def("list_cameras", [](const std::string& transport) {
     return as_tuples(without_gil([&] { return list_cameras(transport); }));

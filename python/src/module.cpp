@@ -99,6 +99,7 @@ NB_MODULE(_core, module) {
   bind_calibrate(module);
   bind_feed(module);
   bind_network(module);
+  bind_matcher(module);
   bind_pipeline(module);
   bind_recorders(module);
   bind_stages(module);
