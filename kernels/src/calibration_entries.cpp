@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <sstream>
+#include <utility>
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/text.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 /// No entry that is used has more numbers, and aliases could repeat a long list without end.
 constexpr std::size_t longest_list = 16;
+constexpr std::size_t longest_line = 1024;
 constexpr std::size_t most_entries = 4096;
 /// Leaving a null out of a list would move the later numbers to other places.
 constexpr const char* missing_item = "null";
@@ -28,7 +30,7 @@ std::string flatten(const YAML::Node& node, int depth = 0) {
   for (std::size_t i = 0; i < std::min(node.size(), longest_list); ++i) {
     text += (node[i].IsNull() ? missing_item : flatten(node[i], depth + 1)) + ' ';
   }
-  return text;
+  return node.size() > longest_list ? text + missing_item : text;
 }
 
 std::string flatten(const nlohmann::json& node, int depth = 0) {
@@ -40,13 +42,10 @@ std::string flatten(const nlohmann::json& node, int depth = 0) {
   for (std::size_t i = 0; i < std::min(node.size(), longest_list); ++i) {
     text += (node[i].is_null() ? missing_item : flatten(node[i], depth + 1)) + ' ';
   }
-  return text;
+  return node.size() > longest_list ? text + missing_item : text;
 }
 
-CalibrationEntries parse_yaml(std::string text) {
-  // OpenCV's "%YAML:1.0" is no valid directive, and older versions leave out the "---" after it.
-  if (starts_with(text, "%YAML")) text.front() = '#';
-  std::replace(text.begin(), text.end(), '\t', ' ');
+CalibrationEntries parse_yaml_document(const std::string& text) {
   CalibrationEntries entries;
   const YAML::Node root = YAML::Load(text);
   if (!root.IsMap()) return entries;
@@ -60,6 +59,31 @@ CalibrationEntries parse_yaml(std::string text) {
       if (entries.size() > most_entries) break;
     }
   }
+  return entries;
+}
+
+/// Reads each of the documents that OpenCV appends to a file, or that were joined with cat.
+CalibrationEntries parse_yaml(std::string text) {
+  std::replace(text.begin(), text.end(), '\t', ' ');
+  CalibrationEntries entries;
+  std::string document;
+  std::istringstream lines(text);
+  for (std::string line; entries.size() <= most_entries && std::getline(lines, line);) {
+    // OpenCV's "%YAML:1.0" is no valid directive, and older versions leave out the "---" after it.
+    if (line.find("%YAML") < 4 || trim(line) == "...") {
+      if (!document.empty()) entries.merge(parse_yaml_document(std::exchange(document, "")));
+      continue;
+    }
+    // Text that is copied from a web page has no-break spaces.
+    for (std::size_t at = 0; (at = line.find("\xC2\xA0", at)) < longest_line;) {
+      line.replace(at, 2, " ");
+    }
+    // OpenCV also reads "data:[" without a space, and writes comments in JSON.
+    const std::size_t data = line.find("data:[");
+    if (data != std::string::npos) line.insert(data + 5, " ");
+    if (!starts_with(trim(line), "//")) document += line + '\n';
+  }
+  entries.merge(parse_yaml_document(document));
   return entries;
 }
 
@@ -81,9 +105,17 @@ CalibrationEntries parse_xml(const std::string& text) {
   const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size());
   if (!result) throw InputError(result.description());
   CalibrationEntries entries;
-  for (const pugi::xml_node& node : document.document_element().children()) {
+  const auto value = [](const pugi::xml_node& node) {
     const pugi::xml_node data = node.child("data");
-    entries[plain_entry_name(node.name())] = trim((data.empty() ? node : data).text().get());
+    return trim((data.empty() ? node : data).text().get());
+  };
+  for (const pugi::xml_node& node : document.document_element().children()) {
+    const std::string name = plain_entry_name(node.name()).substr(0, 256);
+    entries[name] = value(node);
+    for (const pugi::xml_node& inner : node.children()) {
+      if (entries.size() > most_entries) break;
+      entries[name + '.' + plain_entry_name(inner.name())] = value(inner);
+    }
   }
   return entries;
 }
@@ -128,7 +160,7 @@ CalibrationEntries parse_calibration(std::string text) {
   if (starts_with(text, "<")) return parse_xml(text);
   if (text.find("[image]") != std::string::npos) return parse_ost(text);
   // OpenCV's JSON has numbers such as "1.", which only YAML allows.
-  const auto json = nlohmann::json::parse(text, nullptr, false);
+  const auto json = nlohmann::json::parse(text, nullptr, false, true);
   if (json.is_object()) return json_entries(json);
   try {
     return parse_yaml(text);

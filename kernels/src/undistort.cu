@@ -1,8 +1,8 @@
 #include "cugrab/undistort.hpp"
 
-#include <cmath>
-
 #include "gather_kernel.hpp"
+#include "lens_crop.hpp"
+#include "lens_geometry.hpp"
 #include "pixel/undistort.hpp"
 
 namespace cugrab {
@@ -25,56 +25,52 @@ Prepared prepare_lens(const Calibration& camera, Size size) {
                         Role::resample, 2, {0, 0, size.width, size.height});
 }
 
-Plan plan_undistort(const ImageSpec& in, const Calibration& camera) {
-  constexpr double largest = 1e9;
+/// Returns whether `Lens` can compute the positions, so that the kernel needs no table.
+bool suits_formula(const Calibration& camera, BorderMode border) {
+  return camera.model == LensModel::pinhole && !camera.rectification &&
+         camera.thin_prism == std::array<double, 4>{} && camera.tilt == std::array<double, 2>{} &&
+         border == BorderMode::replicate;
+}
+
+Prepared prepare_formula(const ImageSpec& in, const Calibration& camera) {
+  const bool rational =
+      camera.distortion[5] != 0 || camera.distortion[6] != 0 || camera.distortion[7] != 0;
+  return by_pixel(in.format, [&](auto pixel) {
+    using Pixel = decltype(pixel);
+    return rational ? prepare_lens<Lens<Pixel, true>>(camera, in.size)
+                    : prepare_lens<Lens<Pixel, false>>(camera, in.size);
+  });
+}
+
+Plan plan_undistort(const Device& device, const ImageSpec& in, const Calibration& whole,
+                    BorderMode border) {
   require_format("undistort", in, {Family::mono, Family::rgb});
+  PrecedingCrop* crop = crop_to_follow(whole, in.size);
+  const Calibration camera = crop != nullptr ? cropped(whole, crop->follow()) : whole;
   if (camera.size && *camera.size != in.size) {
     throw InputError("the calibration is for " + to_string(*camera.size) + " images, not " +
                      to_string(in.size) +
-                     ". Undistort before cropping or resizing, or calibrate again.");
+                     ". Undistort before resizing or turning the image, or calibrate again.");
   }
-  for (const double f : {camera.fx, camera.fy})
-    require_range("undistort", "focal lengths", f, 0.001, largest);
-  for (const double c : {camera.cx, camera.cy})
-    require_range("undistort", "a centre", c, -largest, largest);
-  for (const double d : camera.distortion)
-    require_range("undistort", "coefficients", d, -largest, largest);
+  require_valid_lens(camera);
 
-  const bool rational =
-      camera.distortion[5] != 0 || camera.distortion[6] != 0 || camera.distortion[7] != 0;
-  Plan plan{in, by_pixel(in.format, [&](auto pixel) {
-              using Pixel = decltype(pixel);
-              return rational ? prepare_lens<Lens<Pixel, true>>(camera, in.size)
-                              : prepare_lens<Lens<Pixel, false>>(camera, in.size);
-            })};
+  Plan plan{in, {}};
+  if (suits_formula(camera, border)) {
+    plan.kernel = prepare_formula(in, camera);
+  } else {
+    const std::vector<float> map = undistortion_map(camera, in.size);
+    plan.kernel = plan_of(Remap(device, in, map.data(), in.size, border)).kernel;
+  }
   plan.kernel.lens = LensUse{};
-  if (!camera.size) plan.kernel.lens->centre = {camera.cx, camera.cy};
+  if (!whole.size) plan.kernel.lens->centre = {whole.cx, whole.cy};
   return plan;
 }
 
 }  // namespace
 }  // namespace detail
 
-Undistort::Undistort(const Device& device, const ImageSpec& in, const Calibration& calibration)
-    : Operation("undistort", device, in, detail::plan_undistort(in, calibration)) {}
-
-detail::StageDef detail::undistort_stage() {
-  const auto bind = [](const OptionValues& values) {
-    const std::string& path = values.text("calibration");
-    const Calibration calibration = read_calibration(path);
-    BoundStage stage = bind_operation<Undistort>(calibration);
-    const std::string start = "of the calibration '" + path + "', undistort ignores ";
-    for (const std::string& ignored : calibration.ignored) {
-      stage.warnings.push_back(start + ignored + ".");
-    }
-    return stage;
-  };
-  return {"undistort",
-          "Removes lens distortion by bilinear interpolation, and keeps the camera matrix.",
-          "Mono, RGB",
-          Undistort::takes,
-          {file_option("calibration", "Names a calibration file from OpenCV, ROS or Kalibr.")},
-          bind};
-}
+Undistort::Undistort(const Device& device, const ImageSpec& in, const Calibration& calibration,
+                     BorderMode border)
+    : Operation("undistort", device, in, detail::plan_undistort(device, in, calibration, border)) {}
 
 }  // namespace cugrab

@@ -48,6 +48,11 @@ from ._features import (
 )
 from ._feed import FrameFeed as FrameFeed
 from ._images import from_numpy as from_numpy, read_image as read_image, write_image as write_image
+from ._lens import (
+    Calibration as Calibration,
+    read_calibration as read_calibration,
+    stereo_rectify as stereo_rectify,
+)
 from ._matched import MatchedSets as MatchedSets, matched as matched
 from ._measurements import (
     Blob as Blob,

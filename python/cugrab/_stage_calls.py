@@ -10,6 +10,7 @@ from typing import Any, cast
 from . import _core
 from ._core import Array
 from ._images import Image, Path
+from ._lens import Calibration, stage_options
 from ._pipeline import Box, ImageStats, Pipeline, as_text
 
 _FILE_OPTIONS = {
@@ -33,7 +34,16 @@ def _version(path: str) -> object:
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 
+def _with_matrices(options: dict[str, object], lens: Calibration) -> dict[str, object]:
+    for name, value in options.items():
+        if name not in ("calibration", "border") and value is not None and as_text(value) != "no":
+            raise _core.InputError(f"{name} cannot be given with a Calibration, which settles it.")
+    return {"border": options["border"], **stage_options(lens)}
+
+
 def run_stage(stage: str, image: Image, /, **options: object) -> Any:
+    if isinstance(lens := options.get("calibration"), Calibration):
+        options = _with_matrices(options, lens)
     given = tuple((name, as_text(value)) for name, value in options.items() if value is not None)
     files = tuple(_version(text) for name, text in given if (stage, name) in _FILE_OPTIONS)
     (result,) = _pipeline(stage, given, files)(image).values()

@@ -2,10 +2,13 @@
 """Each function runs one stage. Several stages are faster as one Pipeline, which fuses them."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Any, Literal, cast
+
+from numpy.typing import NDArray
 
 from ._core import Array
 from ._images import Image, Path
+from ._lens import Calibration
 from ._stage_calls import run_stage
 
 __all__ = [
@@ -143,7 +146,7 @@ def rotate(
 
 def warp(
     image: Image,
-    matrix: Sequence[float] | Sequence[Sequence[float]],
+    matrix: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any],
     *,
     width: int | None = None,
     height: int | None = None,
@@ -402,7 +405,7 @@ def balance(
 
 def matrix(
     image: Image,
-    values: Sequence[float] | Sequence[Sequence[float]],
+    values: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any],
 ) -> Array:
     """Applies a 3x3 colour correction matrix.
 
@@ -428,13 +431,32 @@ def gamma(
 
 def undistort(
     image: Image,
-    calibration: Path,
+    calibration: Path | Calibration | None = None,
+    *,
+    rectify: Literal["no", "yes", "left", "right"] = "no",
+    border: Literal["replicate", "black"] = "replicate",
+    model: Literal["pinhole", "fisheye"] | None = None,
+    size: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | None = None,
+    camera_matrix: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | None = None,
+    distortion: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | None = None,
+    rotation: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | None = None,
+    projection: Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | None = None,
 ) -> Array:
-    """Removes lens distortion by bilinear interpolation, and keeps the camera matrix.
+    """Removes the distortion of a pinhole or fisheye lens by bilinear interpolation, and can
+    rectify one side of a stereo pair.
 
     calibration: Names a calibration file from OpenCV, ROS or Kalibr.
+    rectify: With no, the result keeps the camera matrix. yes applies the rectification and
+        projection of a ROS file. left and right choose a side of a stereo file.
+    border: Says what lies outside the input.
+    model: Names the lens model, if the calibration does not.
+    size: Gives the width and height that were calibrated, if the calibration does not.
+    camera_matrix: Gives OpenCV's K, in place of a file.
+    distortion: Gives OpenCV's D, with camera_matrix.
+    rotation: Gives OpenCV's R1 or R2, with camera_matrix.
+    projection: Gives OpenCV's P1, P2 or new camera matrix, with camera_matrix.
     """
-    result = run_stage("undistort", image, calibration=calibration)
+    result = run_stage("undistort", image, calibration=calibration, rectify=rectify, border=border, model=model, size=size, camera_matrix=camera_matrix, distortion=distortion, rotation=rotation, projection=projection)
     return cast("Array", result)
 
 

@@ -33,10 +33,13 @@ _MODULE_START = f'''\
 """Each function runs one stage. Several stages are faster as one Pipeline, which fuses them."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Any, Literal, cast
+
+from numpy.typing import NDArray
 
 from ._core import Array
 from ._images import Image, Path
+from ._lens import Calibration
 from ._stage_calls import run_stage
 '''
 
@@ -47,6 +50,8 @@ def literal(text: str) -> str:
 
 
 def annotation(option: Definition) -> str:
+    if option["name"] == "calibration":
+        return "Path | Calibration"
     if option["type"] == "choice":
         return f"Literal[{', '.join(map(literal, option['choices']))}]"
     if option["word"]:
@@ -55,7 +60,7 @@ def annotation(option: Definition) -> str:
         return _TYPES[option["type"]]
     if 1 in option["counts"]:
         return "float | Sequence[float]"
-    return "Sequence[float] | Sequence[Sequence[float]]"
+    return "Sequence[float] | Sequence[Sequence[float]] | NDArray[Any]"
 
 
 def parameter(option: Definition) -> str:
@@ -82,7 +87,7 @@ def docstring(stage: Definition) -> str:
 
 def function(stage: Definition) -> str:
     options = stage["options"]
-    positional = [o for o in options if o["is_required"] or o["name"] == "value"]
+    positional = [o for o in options if o["is_required"] or o["name"] in ("value", "calibration")]
     if stage["needs_keywords"]:
         positional = []
     keywords = [parameter(option) for option in options if option not in positional]

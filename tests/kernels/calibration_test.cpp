@@ -51,7 +51,8 @@ TEST(CalibrationFile, FaultsAreNamed) {
   };
   EXPECT_TRUE(refuses(reading(""), {"lens.yaml", "camera_matrix"}));
   EXPECT_TRUE(refuses(reading(std::string(ros, 110)), {"lens.yaml"}));
-  EXPECT_TRUE(refuses(reading(replaced(ros, "plumb_bob", "equidistant")), {"equidistant"}));
+  EXPECT_TRUE(refuses(reading(replaced(ros, "plumb_bob", "equidistant")), {"fisheye has 4"}));
+  EXPECT_TRUE(refuses(reading(replaced(ros, "plumb_bob", "fov")), {"fov"}));
   EXPECT_TRUE(refuses(reading(replaced(ros, "510", "abc")), {"no number"}));
   for (const std::string start : {"", "# YAML\n"}) {
     const char* gap = R"({"K": [9, 0, 4, 0, 9, 3, 0, 0, 1], "D": [null, 0.1, 0, 0, 0]})";

@@ -33,12 +33,13 @@ inline auto resizing(double across, double down, Filter filter, Fit fit = Fit::s
   };
 }
 
-inline auto undistorting(double k4) {
+inline auto undistorting(double k4, BorderMode border = BorderMode::replicate) {
   return [=](const Device& device, const ImageSpec& in) -> Operation {
     const double width = in.size.width;
     return Undistort(
         device, in,
-        {{}, width, width, width / 2, in.size.height / 2.0, {0.3, 0.1, 0.01, -0.02, 0, k4}});
+        {{}, width, width, width / 2, in.size.height / 2.0, {0.3, 0.1, 0.01, -0.02, 0, k4}},
+        border);
   };
 }
 
@@ -147,6 +148,7 @@ inline std::vector<Example> chosen_examples() {
       {"map", plain, with<Map>("(x + y + c) % 2 ? sqrt(v * max) : pow(v, 0.9)")},
       {"undistort", pictures, undistorting(0)},
       {"undistort, rational", pictures, undistorting(0.2)},
+      {"undistort, black", pictures, undistorting(0, BorderMode::black)},
   };
 }
 

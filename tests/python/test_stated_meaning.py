@@ -112,6 +112,7 @@ def undistort_command(text, before=""):
         (f"M1: {K}\nD1: {D}\nM2: {K}\nD2: {D}\n", "second camera"),
         (PLAIN + "projection_matrix: [250, 0, 320, 0, 0, 250, 240, 0, 0, 0, 1, 0]", "projection"),
         (PLAIN.replace("300, 0,", "300, 0.5,"), "skew"),
+        (OST + "rectification\n0.99 0.1 0\n-0.1 0.99 0\n0 0 1\n", "rectification"),
     ],
 )
 def test_a_calibration_is_applied_and_the_rest_is_named(text, warning):
@@ -123,15 +124,14 @@ def test_a_calibration_is_applied_and_the_rest_is_named(text, warning):
 @pytest.mark.parametrize(
     ("text", "before", "cause"),
     [
-        (PLAIN + "camera_model: fisheye", "", "fisheye"),
-        (KALIBR.replace("radtan", "equidistant"), "", "equidistant"),
+        (PLAIN + "camera_model: omni", "", "omni"),
+        (KALIBR.replace("radtan", "fov"), "", "fov"),
         (PLAIN + "width: 1280\nheight: 960", "", "1280x960"),
         (KALIBR.replace("640, 480", "752, 480"), "", "752x480"),
         (f"K: {np.reshape(K, (3, 3)).T.tolist()}\nD: {D}", "", "transposed"),
-        (OST + "rectification\n0.99 0.1 0\n-0.1 0.99 0\n0 0 1\n", "", "rectification"),
         (PLAIN + "binning_x: 2", "", "binning_x"),
         (b"PK\3\4\0\0", "", ".npz"),
-        (PLAIN, "crop x=100 width=400 height=200 | ", "follows crop"),
+        (PLAIN, "crop x=100 width=400 height=200 | flip axis=x | ", "follows crop"),
         (PLAIN, "resize width=320 height=240 | gamma value=2 | ", "follows resize"),
     ],
 )

@@ -66,6 +66,7 @@ std::size_t find_stage(const PipelinePlan& plan, std::string_view id) {
   const auto index = static_cast<std::size_t>(found - values.begin());
   const ResolvedGraph::Output* output = plan.resolved.output_of(index);
   const bool is_stats = output != nullptr && output->kind == OutputKind::stats;
+  if (found->follows_crop) refuse(id);
   if (found->user || found->model || is_stats || std::holds_alternative<TensorSpec>(found->spec))
     refuse(id);
   return index;

@@ -12,6 +12,7 @@
 #include "cugrab/internal/limits.hpp"
 #include "cugrab/internal/model_runner.hpp"
 #include "cugrab/internal/object_reader.hpp"
+#include "cugrab/internal/preceding_crop.hpp"
 #include "cugrab/rgb.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/unpack.hpp"
@@ -117,11 +118,22 @@ class GraphResolver {
   }
 
   std::size_t apply(std::size_t in, const Stage::Kernel& kernel) {
+    const auto [uncropped, part] = before_crops(in);
+    PrecedingCrop crop(image(uncropped).size, part);
     const StagePlan plan = kernel.plan(device_, image(in));
+    if (plan.kernel.lens)
+      check_lens(crop.is_followed() ? uncropped : in, plan.name, *plan.kernel.lens);
+    if (plan.kernel.lens && plan.kernel.lens->centre && crop.is_followed()) {
+      resolved_.warnings.push_back(fmt::format(
+          "{} follows crop, and its calibration states no size. Its centre suits the {} image "
+          "before the crop, so it is taken to be for that image. Give the size to be sure.",
+          plan.name, to_string(crop.whole())));
+    }
     if (std::holds_alternative<ImageSpec>(plan.output) != (kernel.gives == OutputKind::image)) {
       throw Error(fmt::format("{} plans another kind of result than it defines.", plan.name));
     }
     const std::size_t out = apply(in, plan);
+    if (crop.is_followed()) resolved_.values[out].follows_crop = true;
     if (plan.kernel.set_trace != nullptr) {
       Value& value = resolved_.values[out];
       value.trace = trace_to_frame(resolved_, in, plan.name, resolved_.warnings);
@@ -136,7 +148,6 @@ class GraphResolver {
       resolved_.cancelled.emplace_back(plan.name);
       return in;
     }
-    if (plan.kernel.lens) check_lens(in, plan.name, *plan.kernel.lens);
     if (plan.kernel.needs_sensor_blocks) check_sensor_blocks(in, plan.name);
     const Spec output = output_spec(plan);
     const Value& before = resolved_.values[in];
@@ -147,6 +158,23 @@ class GraphResolver {
     if (!flips_back && !is_gray_again) return add({plan.name, in, output, plan.kernel});
     resolved_.cancelled.push_back(fmt::format("{} and {}", before.name, plan.name));
     return before.source;
+  }
+
+  /// Goes back over crops and over stages that move no pixel. Returns the image that it reaches,
+  /// and the part of that image that `in` shows.
+  [[nodiscard]] std::pair<std::size_t, Rect> before_crops(std::size_t in) const {
+    Rect part{0, 0, image(in).size.width, image(in).size.height};
+    for (; in != ResolvedGraph::frame; in = resolved_.values[in].source) {
+      const Value& value = resolved_.values[in];
+      if (value.role() == Role::crop) {
+        part.x += value.kernel.fusion.part.x;
+        part.y += value.kernel.fusion.part.y;
+      } else if (value.kernel.to_input != PointMapping{} ||
+                 image(in).size != resolved_.input_of(in).size) {
+        break;
+      }
+    }
+    return {in, part};
   }
 
   /// A calibration is right only for images with the geometry that it was made with.

@@ -46,6 +46,8 @@ struct Value {
   const void* table = nullptr;
   /// This is set if the kernel reports positions.
   std::optional<FrameTrace> trace{};
+  /// This is set if the kernel's constants allow for a crop before it.
+  bool follows_crop = false;
 
   [[nodiscard]] Role role() const noexcept { return kernel.fusion.role; }
   [[nodiscard]] const ImageSpec& image() const { return std::get<ImageSpec>(spec); }
