@@ -313,3 +313,19 @@ def test_wild_values_are_drawn_within_the_picture():
     cugrab.draw_boxes(picture, [cugrab.Box(0, 0, 0, 0, 1, 0, "x", far, (0,) * 5 + (far,), mask)])
     assert picture.numpy()[18:, :, 1].all()
     assert not picture.numpy()[8:18].any()
+
+
+def test_a_viewer_gets_masks_in_the_pixels_of_its_picture(view):
+    weights, prototypes = segments()
+    save_task("segment", weights, more=[prototypes])
+    Image.new("L", (WIDTH, HEIGHT)).save("in.png")
+    viewer = view("-c", "file:in.png", "-p", DETECT)
+    query = "details=1&x=120&y=30&width=150&height=90&max_width=50&max_height=50"
+    response = viewer.picture(query)
+    box = json.loads(response.body[response.about["picture_bytes"] :])[0]
+    del box["mask"]["area"]
+    # At a third of the size, each pixel has the centre of a pixel of the frame.
+    expected = in_frame(detect()[0].mask)[31:120:3, 121:270:3]
+    assert expected.any()
+    np.testing.assert_array_equal(in_frame(cugrab.Mask(**box["mask"]))[:30, :50], expected)
+    assert box["label"] == "bird"

@@ -12,7 +12,7 @@ from cugrab_ros._calibration import read_camera_info
 from cugrab_ros._camera_info import Calibration, read_axes
 from cugrab_ros._driver import uses_ptp
 from cugrab_ros._files import resolve
-from cugrab_ros._messages import detections_message, image_message
+from cugrab_ros._messages import detections_message, image_message, json_message
 from cugrab_ros._settings import parse_settings
 from remote import CALIBRATION, PREFIX, pixels, write
 from std_msgs.msg import Header
@@ -226,3 +226,13 @@ def test_detections_have_a_centre_and_a_size(monkeypatch):
     (found,) = detections_message([cugrab.Box(8, 16, 40, 32, 0.75, 2)], Header()).detections
     assert found.bbox == record(center=record(position=record(x=24, y=24)), size_x=32, size_y=16)
     assert found.results == [record(hypothesis=record(class_id="2", score=0.75))]
+
+
+def test_boxes_carry_what_their_model_gives():
+    plain = cugrab.Box(8, 16, 40, 32, 0.75, 2)
+    full = cugrab.Box(*plain, "cat", [(1, 2, None), (3, np.nan, 0.5)], mask=(8, 16, 2, 1, [1, 1]))
+    first, second = json.loads(json_message([plain, full], Header()).data)["boxes"]
+    assert first == plain._asdict()
+    assert second["label"] == "cat"
+    assert second["keypoints"] == [[1, 2, None], [3, None, 0.5]]
+    assert second["mask"] == {"x": 8, "y": 16, "width": 2, "height": 1, "runs": [1, 1]}
