@@ -1,10 +1,12 @@
 cugrab_library(inference
+  src/batcher.cpp
   src/boxes.cpp
   src/class_names.cpp
   src/decoders.cpp
   src/draw_objects.cpp
   src/mask_logits.cpp
   src/model.cpp
+  src/model_client.cpp
   src/model_metadata.cpp
   src/model_runner.cpp
   src/object_reader.cpp
@@ -14,6 +16,7 @@ cugrab_library(inference
   src/onnx_session.cpp
   src/outline.cpp
   src/prediction.cpp
+  src/shared_model.cpp
   src/yolo_layout.cpp)
 target_link_libraries(cugrab_inference PRIVATE PkgConfig::Codecs)
 if(CUGRAB_HAS_CUDA)

@@ -42,22 +42,21 @@ void on_its_gpu([[maybe_unused]] const Stream& stream, const Work& work) {
   work();
 }
 
+}  // namespace
+
 void copy_bytes(Stream& stream, void* from, void* to, std::size_t bytes) {
   Internals::backend(stream.device())
       ->copy_rows(Internals::state(stream)->handle.get(), {from, bytes}, {to, bytes});
 }
-
-}  // namespace
 
 ModelRunner::ModelRunner(Stream stream, const std::filesystem::path& path,
                          const ModelOptions& options)
     : stream_(std::move(stream)), name_(InputFile(path).quoted_name()) {
   require_onnx_runtime();
   on_its_gpu(stream_, [&] { open(path, options); });
-  const Device& device = stream_.device();
-  if (!device.is_gpu() || provider_ != Provider::cpu) return;
-  staging_ = Staging{Buffer(device, input().size_bytes(), Memory::mapped),
-                     Buffer(device, array_offsets(outputs()).back(), Memory::mapped)};
+  offsets_ = array_offsets(outputs());
+  reserve_staging(1);
+  if (fixed_batch() > 1) padded_ = allocate_batch(fixed_batch(), stream_);
 }
 
 ModelRunner::~ModelRunner() {
@@ -90,32 +89,99 @@ void ModelRunner::open(const std::filesystem::path& path, const ModelOptions& op
   }
 }
 
-void ModelRunner::enqueue(void* in, void* out, std::exception_ptr& failure, Stream& caller) {
+void ModelRunner::reserve_staging(std::size_t size) {
+  const Device& device = stream_.device();
+  if (!device.is_gpu() || provider_ != Provider::cpu) return;
+  if (!staging_.empty() && staging_.back().size_bytes() >= size * prediction_bytes()) return;
+  std::vector<Buffer> larger;
+  while (larger.size() < input_count()) {
+    larger.emplace_back(device, size * input().size_bytes(), Memory::mapped);
+  }
+  larger.emplace_back(device, size * prediction_bytes(), Memory::mapped);
+  stream_.synchronize();
+  staging_ = std::move(larger);
+}
+
+std::optional<std::string> ModelRunner::find_batch_obstacle() {
+  const std::lock_guard lock(mutex_);
+  std::optional<std::string> obstacle;
+  on_its_gpu(stream_, [&] { obstacle = session_->find_batch_obstacle(); });
+  return obstacle;
+}
+
+BatchMemory ModelRunner::allocate_batch(std::size_t size, Stream& last_user) {
+  const std::lock_guard lock(mutex_);
+  reserve_staging(size);
+  BatchMemory batch;
+  const auto add = [&](std::size_t bytes) {
+    return batch.buffers.emplace_back(stream_.device(), size * bytes, Memory::device).on(last_user);
+  };
+  for (std::size_t i = 0; i < input_count(); ++i) batch.in.at(i) = add(input().size_bytes());
+  batch.out = add(prediction_bytes());
+  return batch;
+}
+
+void ModelRunner::enqueue(const ModelInputs& in, void* out, std::exception_ptr& failure,
+                          Stream& caller) {
   const std::lock_guard lock(mutex_);
   const bool is_other = &caller != &stream_;
   if (is_other) stream_.wait(caller);
-  if (provider_ == Provider::cpu) {
-    enqueue_on_cpu(in, out, failure);
+  if (padded_) {
+    for (std::size_t i = 0; i < input_count(); ++i) {
+      copy_bytes(stream_, in.at(i), padded_->in.at(i), input().size_bytes());
+    }
+    enqueue_run(padded_->in, padded_->out, fixed_batch(), failure);
+    copy_result(*padded_, fixed_batch(), 0, out, stream_);
   } else {
-    on_its_gpu(stream_, [&] { failure = run(in, out); });
+    enqueue_run(in, out, 1, failure);
   }
   if (is_other) caller.wait(stream_);
 }
 
-void ModelRunner::enqueue_on_cpu(void* in, void* out, std::exception_ptr& failure) {
-  // Only this stream touches the staging buffers, so its order is enough to protect them.
-  void* near_in = staging_ ? staging_->in.host() : in;
-  void* near_out = staging_ ? staging_->out.host() : out;
-  if (staging_) copy_bytes(stream_, in, near_in, staging_->in.size_bytes());
-  detail::enqueue(stream_, [this, near_in, near_out, outcome = &failure] {
-    *outcome = run(near_in, near_out);
-  });
-  if (staging_) copy_bytes(stream_, near_out, out, staging_->out.size_bytes());
+void ModelRunner::enqueue_batch(const BatchMemory& batch, std::size_t size,
+                                std::exception_ptr& failure) {
+  const std::lock_guard lock(mutex_);
+  enqueue_run(batch.in, batch.out, size, failure);
 }
 
-std::exception_ptr ModelRunner::run(void* in, void* out) noexcept {
+void ModelRunner::copy_result(const BatchMemory& batch, std::size_t size, std::size_t slot,
+                              void* out, Stream& stream) const {
+  for (std::size_t i = 0; i < outputs().size(); ++i) {
+    const std::size_t bytes = outputs()[i].size_bytes();
+    copy_bytes(stream, static_cast<std::byte*>(batch.out) + size * offsets_[i] + slot * bytes,
+               static_cast<std::byte*>(out) + offsets_[i], bytes);
+  }
+}
+
+void ModelRunner::copy_failure(const std::exception_ptr& from, std::exception_ptr& to,
+                               Stream& stream) const {
+  if (provider_ == Provider::cpu) {
+    detail::enqueue(stream, [from = &from, to = &to] { *to = *from; });
+  } else {
+    to = from;
+  }
+}
+
+void ModelRunner::enqueue_run(const ModelInputs& in, void* out, std::size_t size,
+                              std::exception_ptr& failure) {
+  if (provider_ != Provider::cpu) return on_its_gpu(stream_, [&] { failure = run(in, out, size); });
+  // Only this stream touches the staging buffers, so its order is enough to protect them.
+  const bool is_staged = !staging_.empty();
+  ModelInputs near_in = in;
+  for (std::size_t i = 0; is_staged && i < input_count(); ++i) {
+    near_in.at(i) = staging_[i].host();
+    copy_bytes(stream_, in.at(i), near_in.at(i), size * input().size_bytes());
+  }
+  void* near_out = is_staged ? staging_.back().host() : out;
+  detail::enqueue(stream_, [this, near_in, near_out, size, outcome = &failure] {
+    *outcome = run(near_in, near_out, size);
+  });
+  if (is_staged) copy_bytes(stream_, near_out, out, size * prediction_bytes());
+}
+
+std::exception_ptr ModelRunner::run(const ModelInputs& in, void* out, std::size_t size) noexcept {
   try {
-    session_->run(in, out);
+    session_->run(in, out, size);
     return nullptr;
   } catch (const std::exception& error) {
     return std::make_exception_ptr(

@@ -52,7 +52,7 @@ std::map<std::string, std::string> engine_cache(const std::filesystem::path& mod
 
 }  // namespace
 
-std::filesystem::path engine_folder(const std::filesystem::path& model) {
+std::uint64_t model_fingerprint(const std::filesystem::path& model) {
   std::string hashes;
   std::string block(std::size_t{1} << 20U, '\0');
   for (const char* suffix : {"", ".data", "_data"}) {
@@ -61,7 +61,11 @@ std::filesystem::path engine_folder(const std::filesystem::path& model) {
       hashes += fmt::format("{:x} ", fingerprint(std::string_view(block).substr(0, file.gcount())));
     }
   }
-  return usual_cache_folder() / "tensorrt" / fmt::format("{:016x}", fingerprint(hashes));
+  return fingerprint(hashes);
+}
+
+std::filesystem::path engine_folder(const std::filesystem::path& model) {
+  return usual_cache_folder() / "tensorrt" / fmt::format("{:016x}", model_fingerprint(model));
 }
 
 OrtOwner<OrtSessionOptions> session_options(const std::filesystem::path& model, Provider provider,

@@ -5,6 +5,9 @@
 
 namespace cugrab::detail {
 
+/// Returns a hash of the model's content, including weights in a file beside it.
+[[nodiscard]] std::uint64_t model_fingerprint(const std::filesystem::path& model);
+
 /// Returns options that put a GPU provider's work on `stream`. Throws `InputError` if the provider
 /// is missing.
 [[nodiscard]] OrtOwner<OrtSessionOptions> session_options(const std::filesystem::path& model,

@@ -7,7 +7,7 @@
 
 #include "cugrab/internal/input_file.hpp"
 #include "cugrab/internal/limits.hpp"
-#include "cugrab/internal/model_session.hpp"
+#include "cugrab/internal/shared_model.hpp"
 #include "cugrab/internal/text.hpp"
 #include "graph_state.hpp"
 
@@ -66,6 +66,7 @@ OutputKind result_kind(const Stage::Action& action, OutputKind before) {
 
 Stage model_stage(Stage::Infer infer) {
   const detail::InputFile must_be_readable(infer.model);
+  detail::require_valid_batching(infer.loading);
   detail::require_onnx_runtime();
   return {0, Takes::anything, std::move(infer)};
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 #include <tuple>
@@ -9,7 +10,9 @@
 
 #include "cugrab/internal/buffer_state.hpp"
 #include "cugrab/internal/early_start.hpp"
+#include "cugrab/internal/first_failure.hpp"
 #include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/pipeline_sets.hpp"
 #include "cugrab/internal/text.hpp"
 #include "cugrab/internal/trace.hpp"
 #include "plan/change.hpp"
@@ -29,6 +32,15 @@ ImageSpec real_spec(const ImageSpec& input, const PipelineOptions& options) {
   const PixelFormat format = options.read_as.value_or(input.format);
   detail::require_same_bits(input.format, format);
   return {input.size, format};
+}
+
+/// Returns the stages whose models have two inputs, in the order in which the plan has them.
+std::vector<detail::ModelClient*> pair_clients(const detail::PipelinePlan& plan) {
+  std::vector<detail::ModelClient*> clients;
+  for (const detail::Value& value : plan.resolved.values) {
+    if (value.client && value.client->takes_pair()) clients.push_back(value.client.get());
+  }
+  return clients;
 }
 
 /// Names the work that bands have been computed for.
@@ -72,7 +84,7 @@ struct Pipeline::State {
     while (slots.size() < options.depth) slots.emplace_back(*this, options.profile);
   }
 
-  void enqueue(const InputImage& in, Results& out, Slot& slot, Stream& stream) {
+  void enqueue(const InputImage& in, Results& out, Slot& slot, Stream& stream, bool blocks) {
     const detail::TraceRange range("frame");
     if (in.peek().spec() != input) {
       throw InputError(
@@ -88,7 +100,7 @@ struct Pipeline::State {
     detail::require_suitable(plan, in.peek(), out);
     keep_bands_of(detail::Internals::buffer(in), detail::Internals::layout(in), out, slot, stream);
     slot.banded = {};
-    slot.workspace.enqueue(in.in_place(stream), out, stream);
+    slot.workspace.enqueue(in.in_place(stream), out, stream, blocks);
   }
 
   void start_on_band(const detail::ArrivedRows& band, Results& out, Slot& slot, Stream& stream) {
@@ -122,7 +134,7 @@ struct Pipeline::State {
           "the pipeline has {} frames in flight already. Call next() when is_full().", in_flight));
     }
     Slot& slot = next_slot();
-    enqueue(in, slot.results, slot, slot.stream);
+    enqueue(in, slot.results, slot, slot.stream, false);
     ++in_flight;
     return slot;
   }
@@ -189,7 +201,9 @@ Results& Pipeline::next() {
   state_->oldest = (state_->oldest + 1) % state_->slots.size();
   --state_->in_flight;
   const Lease frame = std::move(slot.frame);
+  const std::exception_ptr failure = detail::failure_of([&] { slot.workspace.finish(); });
   slot.stream.synchronize();
+  if (failure) std::rethrow_exception(failure);
   slot.workspace.rethrow_failure();
   detail::settle(state_->plan.resolved, slot.results, slot.stream);
   // The caller may have swapped an unsuitable object into the results, which must not stop the next
@@ -203,10 +217,62 @@ Results& Pipeline::next() {
 void Pipeline::operator()(const InputImage& in, Results& out, OptionalStream stream) {
   State::Slot& slot = state_->slots.front();
   slot.workspace.rethrow_failure();
-  state_->enqueue(in, out, slot, stream ? *stream : slot.stream);
+  state_->enqueue(in, out, slot, stream ? *stream : slot.stream, true);
+  slot.workspace.finish();
   if (stream) return;
   slot.stream.synchronize();
   slot.workspace.rethrow_failure();
+}
+
+void detail::begin_frame(Pipeline& pipeline, const InputImage& in, Results& out, Stream& stream) {
+  auto& state = Internals::state(pipeline);
+  state.slots.front().workspace.rethrow_failure();
+  state.enqueue(in, out, state.slots.front(), stream, false);
+}
+
+void detail::end_frame(Pipeline& pipeline) {
+  Internals::state(pipeline).slots.front().workspace.finish();
+}
+
+void Pipeline::pair_with(Pipeline& second) {
+  if (&second == this || in_flight() + second.in_flight() > 0) {
+    throw InputError("a pair needs two pipelines that have no frame in flight.");
+  }
+  const auto own = pair_clients(state_->plan);
+  const auto others = pair_clients(second.state_->plan);
+  if (own.empty() || own.size() != others.size()) {
+    throw InputError("both pipelines of a pair must run the same model with two inputs.");
+  }
+  for (std::size_t i = 0; i < own.size(); ++i) own[i]->pair_with(*others[i]);
+}
+
+bool detail::takes_pairs(const Pipeline& pipeline) {
+  return !pair_clients(Internals::state(pipeline).plan).empty();
+}
+
+void detail::pair_among(const std::vector<Pipeline*>& pipelines) {
+  std::vector<Pipeline*> sides;
+  std::copy_if(pipelines.begin(), pipelines.end(), std::back_inserter(sides),
+               [](const Pipeline* each) { return takes_pairs(*each); });
+  if (sides.empty()) return;
+  if (sides.size() == 2) return sides.front()->pair_with(*sides.back());
+  throw InputError(
+      fmt::format("a model with two inputs takes exactly 2 frames of a set, but it is given {}.",
+                  sides.size()));
+}
+
+void detail::take_over_pairs(Pipeline& later, const Pipeline& earlier) {
+  const auto from = pair_clients(Internals::state(earlier).plan);
+  const auto to = pair_clients(Internals::state(later).plan);
+  for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) to[i]->succeed(*from[i]);
+}
+
+void detail::prepare_models(Pipeline& pipeline) {
+  for (const Value& value : Internals::state(pipeline).plan.resolved.values) {
+    if (!value.client) continue;
+    value.client->require_partner();
+    value.client->warm_up();
+  }
 }
 
 void Pipeline::set(std::string_view id, std::string_view options) {

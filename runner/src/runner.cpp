@@ -117,6 +117,7 @@ void run_together(const std::vector<Runner*>& runners, const Until& until,
   const RunnerStates states = states_of(runners);
   std::optional<detail::MatchedRun> matched;
   if (match) matched.emplace(states, until, *match);
+  if (match) detail::RunnerState::pair_models(states);
   const auto work = [&](std::size_t i, detail::ThreadGroup& threads) {
     matched ? matched->run(i, threads) : states[i]->process(states[i]->start(until));
   };

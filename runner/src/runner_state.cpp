@@ -10,6 +10,7 @@
 #include "cugrab/internal/band_reader.hpp"
 #include "cugrab/internal/early_start.hpp"
 #include "cugrab/internal/first_failure.hpp"
+#include "cugrab/internal/pipeline_sets.hpp"
 #include "cugrab/internal/real_format.hpp"
 #include "cugrab/internal/write_log.hpp"
 
@@ -49,6 +50,7 @@ void RunnerState::plan(const ImageSpec& frame) {
         fmt::format("no stage takes the pixel format {} ({}). Set another, or save the raw bytes.",
                     to_string(camera_.get("PixelFormat")), to_string(frame.format)));
   }
+  if (pipeline_) take_over_pairs(*pipeline, *pipeline_);
   if (decider_) decider_->require_colours(graph_, *pipeline, options);
   sinks_.prepare(camera_, *pipeline);
   // The pool frees nothing, so that a sink which keeps results in batches causes no allocation
@@ -98,11 +100,21 @@ std::string RunnerState::explain() {
   return pipeline_ ? pipeline_->explain() : "No plan: the frames are neither changed nor saved.\n";
 }
 
+void RunnerState::pair_models(const std::vector<RunnerState*>& runners) {
+  std::vector<Pipeline*> pipelines;
+  for (RunnerState* runner : runners) {
+    runner->prepare();
+    if (runner->pipeline_) pipelines.push_back(&*runner->pipeline_);
+  }
+  pair_among(pipelines);
+}
+
 void RunnerState::open_recording() {
   if (recording_) recording_->start(camera_, pool_->size());
 }
 
 Acquisition& RunnerState::start(const Until& until, const std::function<void()>& when_ready) {
+  if (pipeline_) prepare_models(*pipeline_);
   if (decider_) decider_->start();
   AcquisitionOptions options = options_.acquisition;
   options.on_event = [this](const CameraEvent& event) { on_event(event); };

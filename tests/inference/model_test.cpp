@@ -144,7 +144,7 @@ TEST_P(Models, RefuseWhatTheyCannotRun) {
   const auto loading = [&](const TinyModel& tiny) {
     return [this, path = save(tiny)] { return Model(device(), path); };
   };
-  EXPECT_TRUE(refuses(loading(means_model({2, 3, 6, 8})), {"2x3x6x8", "one image"}));
+  EXPECT_TRUE(refuses(loading(means_model({300, 3, 6, 8})), {"300x3x6x8", "256 images"}));
   EXPECT_TRUE(refuses(loading(means_model({1, 3, 70000, 8})), {"65535"}));
   EXPECT_TRUE(refuses(loading(means_model({1, 3, 6, 8}).input("z", {1})), {"2 inputs"}));
   EXPECT_TRUE(refuses(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -38,11 +40,22 @@ struct ModelOptions {
   std::optional<Size> size{};
   /// The names of the outputs to keep. An empty list keeps all outputs.
   std::vector<std::string> outputs{};
+
+  // The remaining options apply to a pipeline's `infer` and `detect` stages. A `Model` ignores
+  // them.
+  /// Pipelines on one device that name the same file, provider, size and outputs share one copy of
+  /// the model. Turn this off to give a pipeline its own copy.
+  bool share = true;
+  /// At most this many frames, from 1 to 256, run as one batch if the model's batch size allows it.
+  int batch = 16;
+  /// A frame waits at most this long, up to 10 s, for other pipelines' frames to fill its batch.
+  std::chrono::microseconds deadline{2000};
 };
 
-/// An ONNX model with one input, which is an image of 1 or 3 channels, in floats, as NCHW or NHWC.
-/// The shapes of its outputs must not depend on the image's content. The constructor loads the
-/// model and runs it once.
+/// An ONNX model whose input is an image of 1 or 3 channels, in floats, as NCHW or NHWC. It may
+/// have a second input of the same shape, as a stereo model does. The shapes of its outputs must
+/// not depend on the image's content. The constructor loads the model and runs it once. If the
+/// model's batch size is fixed above 1, each run fills the rest of the batch with zeros.
 ///
 /// A model is safe to use from any thread. Its runs execute one after another, so concurrent runs
 /// need a model each. The destructor waits for the runs that have been enqueued.
@@ -66,6 +79,8 @@ class Model {
   [[nodiscard]] Stream& stream() noexcept;
   /// Describes the tensor that the model takes.
   [[nodiscard]] const TensorSpec& input() const noexcept;
+  /// Returns how many such tensors a run takes, which is 1 or 2.
+  [[nodiscard]] std::size_t input_count() const noexcept;
   /// Describes the output arrays. Make the model's `Prediction` from this list.
   [[nodiscard]] const std::vector<ArraySpec>& outputs() const noexcept;
 
@@ -82,8 +97,12 @@ class Model {
   /// Throws `InputError`, and enqueues nothing, if `in` does not match `input()` or `out` does not
   /// match `outputs()`.
   void operator()(Tensor& in, Prediction& out, OptionalStream stream = {});
+  /// Does the same for a model with two inputs, which it takes in the model's order.
+  void operator()(Tensor& first, Tensor& second, Prediction& out, OptionalStream stream = {});
 
  private:
+  void run(Tensor& first, Tensor* second, Prediction& out, OptionalStream stream);
+
   std::unique_ptr<detail::ModelRunner> runner_;
 };
 

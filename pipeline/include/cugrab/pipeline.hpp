@@ -58,6 +58,9 @@ struct StepInfo {
 /// checks, compiles, measures and allocates everything, so frames then allocate nothing, except
 /// inside a model. The results are the same as the separate operations would give.
 ///
+/// Pipelines that name the same model share it, and their frames may run in batches, as
+/// `ModelOptions` says.
+///
 /// Use a pipeline on one thread at a time, except that any thread may call `set`. Destroying a
 /// pipeline waits for its work.
 class Pipeline {
@@ -105,8 +108,15 @@ class Pipeline {
   [[nodiscard]] std::size_t in_flight() const noexcept;
   [[nodiscard]] bool is_full() const noexcept;
 
-  /// Runs as an operation does, in the order of your stream, and writes into your results.
+  /// Runs as an operation does, in the order of your stream, and writes into your results. If
+  /// other threads' pipelines share a model, this may block until the batch's deadline.
   void operator()(const InputImage& in, Results& out, OptionalStream stream = {});
+
+  /// Makes this pipeline feed the first input of each model with two inputs, and `second` the other
+  /// input. Submit a frame to each pipeline before you call `next` on either. Both results then
+  /// hold the model's outputs. Throws `InputError` if the pipelines do not share such models, or if
+  /// a frame is in flight.
+  void pair_with(Pipeline& second);
 
   /// Changes a stage's options for the frames that are submitted from now on, as in `set("balance",
   /// "r=1.8")`. Options that you leave out keep their values. Throws `InputError`, with nothing

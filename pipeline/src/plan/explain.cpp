@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cugrab/internal/model_runner.hpp"
+#include "cugrab/internal/model_client.hpp"
 #include "plan/bands.hpp"
 #include "plan/plan.hpp"
 
@@ -138,6 +138,10 @@ std::string explain(const PipelinePlan& plan, std::size_t depth) {
       amount(plan.arena_bytes), amount(output_bytes), depth, amount(moved));
   for (const std::string& model : describe_models(plan))
     text += fmt::format("Model    {}\n", model);
+  for (const Value& value : resolved.values) {
+    const std::string sharing = value.client ? value.client->describe_sharing() : "";
+    if (!sharing.empty()) text += fmt::format("Batches  {}\n", sharing);
+  }
   if (!resolved.cancelled.empty())
     text += fmt::format("Cancels  {}\n", fmt::join(resolved.cancelled, ", "));
   return text;

@@ -6,6 +6,7 @@
 
 #include "cugrab/internal/backend.hpp"
 #include "cugrab/internal/cache.hpp"
+#include "cugrab/internal/model_client.hpp"
 #include "cugrab/internal/trace.hpp"
 #include "fusion/fused_kernel.hpp"
 #include "fusion/tune.hpp"
@@ -86,6 +87,14 @@ void send_tables(PipelinePlan& plan) {
   stream.synchronize();
 }
 
+void connect_models(PipelinePlan& plan) {
+  for (const Step& step : plan.steps) {
+    if (step.kind != Step::Kind::model) continue;
+    Value& value = plan.resolved.values[step.to()];
+    value.client = std::make_shared<ModelClient>(value.model, value.model_options);
+  }
+}
+
 void choose_launch(PipelinePlan& plan, const PipelineOptions& options) {
   std::size_t recordable = 0;
   std::string reason;
@@ -123,6 +132,7 @@ PipelinePlan make_plan(const Device& device, const ImageSpec& frame, const Graph
   }
   if (route == Route::upload) insert_upload(plan);
   schedule(plan);
+  connect_models(plan);
   choose_launch(plan, options);
   if (!cache.failure().empty()) {
     plan.warnings.push_back(fmt::format(

@@ -10,9 +10,9 @@
 #include "cugrab/internal/decoders.hpp"
 #include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/limits.hpp"
-#include "cugrab/internal/model_runner.hpp"
 #include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/preceding_crop.hpp"
+#include "cugrab/internal/shared_model.hpp"
 #include "cugrab/rgb.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/unpack.hpp"
@@ -270,12 +270,12 @@ class GraphResolver {
     ModelOptions loading = infer.loading;
     if (!loading.size && infer.detect) loading.size = usual_for_detectors;
     if (!loading.size) loading.size = tensor != nullptr ? tensor->size : image(in).size;
-    auto model = std::make_shared<ModelRunner>(Stream(device_), infer.model, loading);
+    auto model = share_model(device_, infer.model, loading);
     const std::optional<Size> exported = model->metadata()->size;
     if (infer.detect && !infer.loading.size && model->input().size == usual_for_detectors &&
         exported.value_or(usual_for_detectors) != usual_for_detectors) {
       loading.size = exported;
-      model = std::make_shared<ModelRunner>(Stream(device_), infer.model, loading);
+      model = share_model(device_, infer.model, loading);
     }
     const bool expects_cuda = device_.is_gpu() && loading.provider == Provider::automatic;
     if (expects_cuda && model->provider() != Provider::cuda) {
@@ -283,6 +283,7 @@ class GraphResolver {
     }
     const TensorSpec& input = model->input();
     Value value{infer.detect ? "detect" : "infer", in, model->outputs(), {}, {}, model};
+    value.model_options = loading;
     if (tensor != nullptr) {
       if (*tensor == input) return add(std::move(value));
       throw InputError(fmt::format(

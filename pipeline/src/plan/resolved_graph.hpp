@@ -10,7 +10,8 @@
 
 namespace cugrab::detail {
 
-class ModelRunner;
+class ModelClient;
+class SharedModel;
 struct Detection;
 
 /// Every result that is neither an image nor a tensor travels as named arrays.
@@ -34,7 +35,7 @@ struct Value {
   Spec spec;
   Prepared kernel{};
   std::optional<UserKernel> user{};
-  std::shared_ptr<ModelRunner> model{};
+  std::shared_ptr<SharedModel> model{};
   std::shared_ptr<const Detection> detection{};
   bool is_inserted = false;
   /// `Pipeline::set` finds the stage by this id, and starts from the options in this text.
@@ -48,6 +49,9 @@ struct Value {
   std::optional<FrameTrace> trace{};
   /// This is set if the kernel's constants allow for a crop before it.
   bool follows_crop = false;
+  ModelOptions model_options{};
+  /// This runs the frames on `model`, once the pipeline is ready.
+  std::shared_ptr<ModelClient> client{};
 
   [[nodiscard]] Role role() const noexcept { return kernel.fusion.role; }
   [[nodiscard]] const ImageSpec& image() const { return std::get<ImageSpec>(spec); }

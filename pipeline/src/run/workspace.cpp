@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "cugrab/internal/buffer_state.hpp"
-#include "cugrab/internal/model_runner.hpp"
+#include "cugrab/internal/first_failure.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/internal/trace.hpp"
 #include "plan/bands.hpp"
@@ -21,10 +21,14 @@ Workspace::Workspace(const PipelinePlan& plan, bool profiles, Results& results, 
     : plan_(plan),
       locations_(plan.resolved.values.size()),
       rows_done_(plan.steps.size()),
+      tickets_(plan.steps.size()),
       recorded_(plan.steps.size()),
       arena_(plan.device, std::max<std::size_t>(plan.arena_bytes, 1), Memory::device) {
   for (const StepInfo& step : describe_steps(plan)) {
     labels_.push_back(fmt::format("{}", fmt::join(step.stages, " + ")));
+  }
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    if (plan.steps[i].kind == Step::Kind::model) tickets_[i].emplace(plan.device);
   }
   if (profiles) profile_.emplace(plan.device, plan.steps.size());
   if constexpr (CUGRAB_HAS_CUDA != 0) {
@@ -42,7 +46,13 @@ Workspace::Workspace(const PipelinePlan& plan, bool profiles, Results& results, 
   while (passed_.size() <= plan.steps.size()) passed_.emplace_back(plan.device);
 }
 
-void Workspace::enqueue(const ImageView& frame, Results& results, Stream& stream) {
+Workspace::~Workspace() {
+  static_cast<void>(failure_of([&] { finish(); }));  // Nobody will read this frame's results.
+}
+
+void Workspace::enqueue(const ImageView& frame, Results& results, Stream& stream, bool blocks) {
+  finish();
+  blocks_ = blocks;
   if (profile_) profile_->collect();
   locate({as_plane(frame), frame.memory()}, results, stream);
   if (recorder_) {
@@ -58,14 +68,41 @@ void Workspace::enqueue(const ImageView& frame, Results& results, Stream& stream
       enqueue_steps(stream);
     } catch (...) {
       join();  // Otherwise the frame could go back to the camera while a branch reads it.
+      for (std::size_t i = 0; i < tickets_.size(); ++i) {
+        if (is_pending(i)) client_of(i).abandon(*tickets_[i]);
+      }
+      unfinished_ = &stream;
+      static_cast<void>(failure_of([&] { finish(); }));
       throw;
     }
     join();
+    for (std::size_t i = 0; i < tickets_.size(); ++i) {
+      if (is_pending(i)) unfinished_ = &stream;
+    }
   }
+  if (profile_ && unfinished_ == nullptr) profile_->expect_frame(stream);
+}
+
+void Workspace::finish() {
+  if (unfinished_ == nullptr) return;
+  Stream& stream = *std::exchange(unfinished_, nullptr);
+  FirstFailure failure;
+  for (std::size_t i = 0; i < tickets_.size(); ++i) {
+    if (!is_pending(i)) continue;
+    failure.attempt([&] {
+      client_of(i).await(*tickets_[i], stream);
+      if (profile_) profile_->span(i).end.record(stream);
+      for (std::size_t later = i + 1; later < plan_.steps.size(); ++later) {
+        if (plan_.steps[later].after == i) enqueue_step(later, stream, nullptr);
+      }
+    });
+  }
+  failure.rethrow_if_failed();
   if (profile_) profile_->expect_frame(stream);
 }
 
 void Workspace::enqueue_band(const ImageView& top, Results& results, Stream& stream) {
+  if (unfinished_ != nullptr) return;
   Plane frame = as_plane(top);
   frame.height = plan_.resolved.values[ResolvedGraph::frame].image().size.height;
   // A CUDA graph launches every step, so its last rows are left to it.
@@ -163,10 +200,12 @@ void Workspace::enqueue_steps(Stream& stream) {
   if (!side_streams_.empty()) passed_.back().record(stream);
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Step& step = steps[i];
+    if (step.after && is_pending(*step.after)) continue;  // It is left to `finish`.
     if (step.stream != (step.after ? steps[*step.after].stream : 0)) {
       on(step).wait(passed_[step.after.value_or(steps.size())]);
     }
     const bool is_done = rows_done_[i] > 0 && rows_done_[i] == locations_[step.to()].plane.height;
+    if (feeds_slot(i)) claim_slot(i + 1, on(step));
     if (!is_done) enqueue_step(i, on(step), nullptr);
     const auto branches_off = [&](const Step& later) {
       return later.after == i && later.stream != step.stream;
@@ -187,14 +226,56 @@ void Workspace::enqueue_step(std::size_t index, Stream& stream, CudaGraphRecorde
   if (step.kind == Step::Kind::user) {
     enqueue_user(step, planes_of(index), stream, recorder);
   } else if (step.kind == Step::Kind::model) {
-    const Location& out = locations_[step.to()];
-    plan_.resolved.values[step.to()].model->enqueue(
-        locations_[step.from].plane.data, out.plane.data, out.prediction->failure, stream);
+    enqueue_model(index, stream);
+    if (is_pending(index)) return;
   } else {
     issue(plan_.resolved, step,
           {planes_of(index), reads_of(step), &stream, labels_[index].c_str(), recorder});
   }
   stamp(&Profile::Span::end);
+}
+
+/// Returns whether a step can write its tensor straight into a batch. Only the model may read the
+/// tensor, no band may have been written yet, and each slot must suit the kernels' widest stores.
+bool Workspace::feeds_slot(std::size_t index) const {
+  constexpr std::size_t widest_store = 16;
+  const std::vector<Step>& steps = plan_.steps;
+  if (index + 1 == steps.size() || !tickets_[index + 1] || steps[index + 1].after != index) {
+    return false;
+  }
+  const auto reads_it = [&](const Step& step) { return step.after == index; };
+  const std::size_t tensor = steps[index].to();
+  return rows_done_[index] == 0 && plan_.resolved.output_of(tensor) == nullptr &&
+         std::count_if(steps.begin(), steps.end(), reads_it) == 1 &&
+         stored_bytes(plan_.resolved.values[tensor].spec) % widest_store == 0;
+}
+
+/// Moves the input of a model's step into a batch, unless the frame is to run alone.
+void Workspace::claim_slot(std::size_t index, Stream& stream) {
+  void* slot = client_of(index).claim_slot(*tickets_[index], stream, blocks_);
+  if (slot == nullptr) return;
+  locations_[plan_.steps[index].from].plane.data = static_cast<std::uint8_t*>(slot);
+}
+
+void Workspace::enqueue_model(std::size_t index, Stream& stream) {
+  const Step& step = plan_.steps[index];
+  ModelTicket& ticket = *tickets_[index];
+  void* in = locations_[step.from].plane.data;
+  if (!feeds_slot(*step.after)) {
+    if (void* slot = client_of(index).claim_slot(ticket, stream, blocks_)) {
+      copy_bytes(stream, in, slot, stored_bytes(plan_.resolved.values[step.from].spec));
+    }
+  }
+  const Location& out = locations_[step.to()];
+  client_of(index).submit(ticket, in, out.plane.data, out.prediction->failure, stream);
+}
+
+ModelClient& Workspace::client_of(std::size_t index) const {
+  return *plan_.resolved.values[plan_.steps[index].to()].client;
+}
+
+bool Workspace::is_pending(std::size_t index) const {
+  return tickets_[index] && tickets_[index]->is_pending;
 }
 
 void Workspace::enqueue_user(const Step& step, const Planes& planes, Stream& stream,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cugrab/internal/immovable.hpp"
+#include "cugrab/internal/model_client.hpp"
 #include "plan/plan.hpp"
 #include "run/cuda_graph_recorder.hpp"
 #include "run/profile.hpp"
@@ -19,10 +20,15 @@ class Workspace : Immovable {
   /// `results` and `stream` serve only to record the CUDA graph. The plan must outlive the
   /// workspace.
   Workspace(const PipelinePlan& plan, bool profiles, Results& results, Stream& stream);
+  ~Workspace();
 
   /// The results must suit the plan. The work runs after this workspace's previous frame, even if
   /// that frame was on another stream. It leaves out the rows that `enqueue_band` has done.
-  void enqueue(const ImageView& frame, Results& results, Stream& stream);
+  /// `blocks` says that the caller will call `finish` before it starts another frame.
+  void enqueue(const ImageView& frame, Results& results, Stream& stream, bool blocks);
+  /// Waits until the batches and pairs that the frame has joined are enqueued, and enqueues the
+  /// steps after them. Only then is all of the frame's work in its stream's order.
+  void finish();
   /// Starts the steps that can work on `top`, which is the part of the next frame that has arrived.
   /// Call it with the same frame, results and stream until `enqueue` or `forget_bands`.
   void enqueue_band(const ImageView& top, Results& results, Stream& stream);
@@ -62,6 +68,11 @@ class Workspace : Immovable {
   void record_changes(Stream& stream);
   void enqueue_steps(Stream& stream);
   void enqueue_step(std::size_t index, Stream& stream, CudaGraphRecorder* recorder);
+  [[nodiscard]] bool feeds_slot(std::size_t index) const;
+  void claim_slot(std::size_t index, Stream& stream);
+  void enqueue_model(std::size_t index, Stream& stream);
+  [[nodiscard]] ModelClient& client_of(std::size_t index) const;
+  [[nodiscard]] bool is_pending(std::size_t index) const;
   void enqueue_user(const Step& step, const Planes& planes, Stream& stream,
                     CudaGraphRecorder* recorder);
 
@@ -73,6 +84,10 @@ class Workspace : Immovable {
   std::optional<Profile> profile_;
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
+
+  std::vector<std::optional<ModelTicket>> tickets_;  ///< Each model's step has a ticket.
+  Stream* unfinished_ = nullptr;  ///< This is the stream of a frame that still needs `finish`.
+  bool blocks_ = false;
 
   std::unique_ptr<CudaGraphRecorder> recorder_;
   std::vector<LaunchInputs> recorded_;

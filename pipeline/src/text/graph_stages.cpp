@@ -1,5 +1,7 @@
 #include "text/graph_stages.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <utility>
 
 namespace cugrab::detail {
@@ -15,6 +17,13 @@ std::vector<OptionDef> with_model_options(std::vector<OptionDef> own) {
       integer_option("width", "Sets the input's width, if the model leaves it open.").optional());
   own.push_back(
       integer_option("height", "Sets the input's height, if the model leaves it open.").optional());
+  own.push_back(yes_no_option("share", "Shares one copy of the model with other pipelines.")
+                    .by_default("yes"));
+  own.push_back(integer_option("batch", "Sets the most frames that run as one batch, up to 256.")
+                    .by_default("16"));
+  own.push_back(
+      real_option("deadline_ms", "Sets how long a frame waits for others to fill its batch.")
+          .by_default("2"));
   return own;
 }
 
@@ -25,6 +34,11 @@ ModelOptions model_options(const OptionValues& values) {
     options.size = Size{values.integer("width"), values.integer("height")};
   }
   if (values.has("output")) options.outputs = {values.text("output")};
+  options.share = values.is_yes("share");
+  options.batch = values.integer("batch");
+  // The clamp only prevents an overflow. The graph refuses either bound.
+  options.deadline = std::chrono::round<std::chrono::microseconds>(
+      std::chrono::duration<double, std::milli>(std::clamp(values.real("deadline_ms"), -1.0, 1e9)));
   return options;
 }
 

@@ -8,6 +8,16 @@
 
 namespace cugrab::detail {
 
+/// Enqueues a copy between two addresses that the stream's device can access.
+void copy_bytes(Stream& stream, void* from, void* to, std::size_t bytes);
+
+/// Device memory for the inputs and the outputs of a batch. Destroying it waits for its stream.
+struct BatchMemory {
+  std::vector<Buffer> buffers;
+  ModelInputs in{};
+  void* out = nullptr;
+};
+
 /// Enqueues a session's runs on a stream, whether its provider computes on the GPU or the CPU.
 class ModelRunner : Immovable {
  public:
@@ -17,6 +27,13 @@ class ModelRunner : Immovable {
 
   [[nodiscard]] Stream& stream() noexcept { return stream_; }
   [[nodiscard]] const TensorSpec& input() const noexcept { return session_->input; }
+  [[nodiscard]] std::size_t input_count() const noexcept { return session_->input_count; }
+  /// Returns 0 if the batch size is dynamic.
+  [[nodiscard]] std::size_t fixed_batch() const noexcept { return session_->fixed_batch; }
+  [[nodiscard]] bool has_open_size() const noexcept { return session_->has_open_size; }
+  [[nodiscard]] std::size_t prediction_bytes() const noexcept { return offsets_.back(); }
+  /// Returns the file's name, in quotation marks.
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const std::vector<ArraySpec>& outputs() const noexcept { return session_->outputs; }
   [[nodiscard]] const std::shared_ptr<const ModelMetadata>& metadata() const noexcept {
     return session_->metadata;
@@ -26,25 +43,37 @@ class ModelRunner : Immovable {
 
   /// Enqueues a run in the order of the stream `caller`. The device must be able to access `in` and
   /// `out`. The run sets `failure`, which must live as long as `out`.
-  void enqueue(void* in, void* out, std::exception_ptr& failure, Stream& caller);
+  void enqueue(const ModelInputs& in, void* out, std::exception_ptr& failure, Stream& caller);
+  /// Gives `to` the value that an enqueued run gives `from`, in the order of `stream`.
+  void copy_failure(const std::exception_ptr& from, std::exception_ptr& to, Stream& stream) const;
+
+  [[nodiscard]] std::optional<std::string> find_batch_obstacle();
+  /// Allocates all that batches of up to `size` images need. `last_user` is the stream that reads
+  /// their outputs.
+  [[nodiscard]] BatchMemory allocate_batch(std::size_t size, Stream& last_user);
+  /// Enqueues a run on the model's own stream.
+  void enqueue_batch(const BatchMemory& batch, std::size_t size, std::exception_ptr& failure);
+  /// Enqueues the copy of one image's outputs, from a batch that ran at `size` to a prediction.
+  void copy_result(const BatchMemory& batch, std::size_t size, std::size_t slot, void* out,
+                   Stream& stream) const;
 
  private:
-  /// Host copies of the input and outputs, for a GPU stream whose model uses the CPU provider.
-  struct Staging {
-    Buffer in;
-    Buffer out;
-  };
-
   void open(const std::filesystem::path& path, const ModelOptions& options);
-  void enqueue_on_cpu(void* in, void* out, std::exception_ptr& failure);
-  [[nodiscard]] std::exception_ptr run(void* in, void* out) noexcept;
+  void reserve_staging(std::size_t size);
+  void enqueue_run(const ModelInputs& in, void* out, std::size_t size, std::exception_ptr& failure);
+  [[nodiscard]] std::exception_ptr run(const ModelInputs& in, void* out, std::size_t size) noexcept;
 
   Stream stream_;
   std::string name_;
   std::string description_;
   Provider provider_ = Provider::cpu;
   std::unique_ptr<ModelSession> session_;
-  std::optional<Staging> staging_;
+  std::vector<std::size_t> offsets_;
+  /// These are host copies of the inputs and then of the outputs, for a GPU stream whose model uses
+  /// the CPU provider.
+  std::vector<Buffer> staging_;
+  /// A single image runs in this batch if the batch size is fixed above 1.
+  std::optional<BatchMemory> padded_;
   std::mutex mutex_;
 };
 

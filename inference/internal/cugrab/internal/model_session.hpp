@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -11,15 +12,28 @@
 
 namespace cugrab::detail {
 
+constexpr int max_batch_size = 256;
+
+/// The addresses of a model's inputs. The second is null unless the model takes a pair.
+using ModelInputs = std::array<void*, 2>;
+
 /// A model that has been loaded with one provider.
 class ModelSession : Immovable {
  public:
   virtual ~ModelSession() = default;
 
-  /// Runs the model. `out` has the layout of a `Prediction`. The CPU provider takes host memory and
-  /// returns when the run is done. The other providers take GPU memory and only enqueue the run.
-  virtual void run(void* in, void* out) = 0;
+  /// Runs the model on a batch of `size` images, which lie one after another. Each output starts at
+  /// `size` times its offset in a `Prediction`. The CPU provider takes host memory and returns when
+  /// the run is done. The other providers take GPU memory and only enqueue the run.
+  virtual void run(const ModelInputs& in, void* out, std::size_t size) = 0;
+  /// Runs trial batches, and returns why the images of a batch do not get results of their own. It
+  /// returns nothing if they do.
+  [[nodiscard]] virtual std::optional<std::string> find_batch_obstacle() = 0;
 
+  std::size_t input_count = 1;
+  std::size_t fixed_batch = 1;  ///< This is 0 if the batch size is dynamic.
+  bool has_open_size = false;
+  // These describe the input and the outputs of one image.
   TensorSpec input;
   std::vector<ArraySpec> outputs;
   std::shared_ptr<const ModelMetadata> metadata;

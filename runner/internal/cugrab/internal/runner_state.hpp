@@ -26,6 +26,9 @@ class RunnerState : Immovable {
   [[nodiscard]] std::string explain();
   [[nodiscard]] bool has_run() const noexcept { return end_.has_value(); }
 
+  /// Connects the prepared runners of a matched run whose model has two inputs.
+  static void pair_models(const std::vector<RunnerState*>& runners);
+
   /// Creates the recording's files. A second call does nothing.
   void open_recording();
   /// Starts the camera. The acquisition lives until `close`. `when_ready` is called just before the
