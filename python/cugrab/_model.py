@@ -25,7 +25,7 @@ prefer_installed_runtime()
 
 
 class Model:
-    """An ONNX model that takes one image tensor.
+    """An ONNX model that takes one image tensor, or a pair of them.
 
     The `provider` "auto" is the first of "cuda", "tensorrt" and "cpu" that works on the `device`.
     `size` is the input's width and height, where the model leaves them open.
@@ -43,16 +43,25 @@ class Model:
         self.provider = self._model.provider()
         self.description = self._model.description()
         self.input_shape = tuple(self._model.input_shape())
+        self.input_count = self._model.input_count()
         self.output_shapes = {
             name: tuple(shape) for name, shape in self._model.output_shapes().items()
         }
 
-    def __call__(self, tensor: _core.Array | NDArray[Any]) -> dict[str, _core.Array]:
-        """Returns the outputs by name. A GPU provider returns once the work is queued."""
+    def __call__(
+        self, tensor: _core.Array | NDArray[Any], second: _core.Array | NDArray[Any] | None = None
+    ) -> dict[str, _core.Array]:
+        """Returns the outputs by name. A GPU provider returns once the work is queued.
+
+        A model with two inputs also takes the `second` tensor.
+        """
+        return self._model.run(self._input(tensor), None if second is None else self._input(second))
+
+    def _input(self, tensor: _core.Array | NDArray[Any]) -> _core.Array:
         if isinstance(tensor, _core.Array):
-            return self._model.run(tensor)
+            return tensor
         if tensor.shape != self.input_shape:
             raise _core.InputError(f"the model takes {self.input_shape}, not {tensor.shape}.")
         copy = self._model.make_input()
         copy.numpy()[...] = tensor
-        return self._model.run(copy)
+        return copy

@@ -1,8 +1,9 @@
 """Pipelines and their results."""
 
+import itertools
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._images import Image, as_array
 from ._measurements import Blob, BlobList, Box as Box, ImageStats as ImageStats
 
 _MAX_PLANS = 4
+_MAX_BATCH = 256
 
 
 class Results(Mapping[str, Any]):
@@ -90,6 +92,7 @@ class Pipeline:
         self._kinds = self._graph.outputs()
         self._options = (fuse, cuda_graph)
         self._plans: list[_core.Plan] = []
+        self._batch_plans: dict[int, list[_core.Plan]] = {}  # Each place in a batch has its own.
         self._changes: dict[tuple[str, str], str] = {}
 
     def __call__(self, image: Image) -> Results:
@@ -100,6 +103,18 @@ class Pipeline:
                 if outputs is not None:
                     return Results(outputs, self._kinds)
             self._plans = [self._plan(array), *self._plans][:_MAX_PLANS]
+
+    def batch(self, images: Iterable[Image]) -> list[Results]:
+        """Processes several cameras' images at once, and returns their results in the same order.
+
+        A model runs them as one batch if its batch size allows. A model with two inputs takes
+        exactly two images, and both results then hold its outputs.
+        """
+        arrays = [as_array(image) for image in itertools.islice(images, _MAX_BATCH + 1)]
+        if len(arrays) > _MAX_BATCH:
+            raise _core.InputError(f"a batch has at most {_MAX_BATCH} images.")
+        plans = [self._plan_at(place, array) for place, array in enumerate(arrays)]
+        return [Results(outputs, self._kinds) for outputs in _core.Plan.run_set(plans, arrays)]
 
     @property
     def outputs(self) -> dict[str, str]:
@@ -118,9 +133,19 @@ class Pipeline:
         return self._planned()[0].explain()
 
     def _planned(self) -> list[_core.Plan]:
-        if not self._plans:
+        plans = list(itertools.chain(self._plans, *self._batch_plans.values()))
+        if not plans:
             raise _core.InputError("the pipeline has no plan yet. Call it with an image first.")
-        return self._plans
+        return plans
+
+    def _plan_at(self, place: int, array: _core.Array) -> _core.Plan:
+        known = self._batch_plans.get(place, [])
+        for plan in known:
+            if plan.suits(array):
+                return plan
+        plan = self._plan(array)
+        self._batch_plans[place] = [plan, *known][:_MAX_PLANS]
+        return plan
 
     def _plan(self, example: _core.Array) -> _core.Plan:
         plan = _core.Plan.make(self._graph, example, *self._options)

@@ -11,6 +11,8 @@
 #include "bindings.hpp"
 #include "boxes.hpp"
 #include "cugrab/internal/early_start.hpp"
+#include "cugrab/internal/first_failure.hpp"
+#include "cugrab/internal/pipeline_sets.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/result_pool.hpp"
 #include "decisions.hpp"
@@ -59,14 +61,42 @@ class Plan final : public EarlyStarter, public std::enable_shared_from_this<Plan
     for (const StepInfo& step : pipeline_.steps()) has_cpu_model_ |= step.provider == Provider::cpu;
   }
 
+  [[nodiscard]] bool suits(const Contents& in) const {
+    return spec_of(in) == pipeline_.input() && in.buffer->device() == pipeline_.device() &&
+           in.memory == memory_ && !process_.is_inherited();
+  }
+
   /// Returns nothing if it was planned for another kind of image, or by another process.
   std::optional<Outputs> run(const Array& array) {
     const Hold in = array.hold();
     if (!suits(*in)) return std::nullopt;
-    return run_on([&] {
-      return memory_ == Memory::device ? in->buffer->on(stream_, Access::read, *in->image)
-                                       : in->buffer->in_place(stream_, *in->image);
+    return run_on([&] { return view_of(*in); });
+  }
+
+  /// Runs each plan on its image, which it must suit. All frames begin before any ends, so that
+  /// they can form a batch or a pair. The plans must differ, and always come in the same order.
+  static std::vector<Outputs> run_set(const std::vector<Plan*>& plans,
+                                      const std::vector<Hold>& images) {
+    const WithoutGil others_run;
+    std::vector<std::unique_lock<std::mutex>> locks;
+    std::vector<Pipeline*> pipelines;
+    std::vector<Outputs> outputs;
+    for (Plan* plan : plans) {
+      locks.emplace_back(plan->mutex_);
+      pipelines.push_back(&plan->pipeline_);
+      outputs.push_back({take_results(plan->pool_), plan->has_cpu_model_});
+    }
+    detail::pair_among(pipelines);
+    detail::FirstFailure failure;
+    failure.attempt([&] {
+      for (std::size_t i = 0; i < plans.size(); ++i) {
+        detail::begin_frame(*pipelines[i], plans[i]->view_of(*images.at(i)), *outputs[i].results,
+                            plans[i]->stream_);
+      }
     });
+    for (Pipeline* pipeline : pipelines) failure.attempt([&] { detail::end_frame(*pipeline); });
+    failure.rethrow_if_failed();
+    return outputs;
   }
 
   /// Does the same, and continues the work that was started while the frame arrived.
@@ -99,9 +129,9 @@ class Plan final : public EarlyStarter, public std::enable_shared_from_this<Plan
  private:
   static ImageSpec spec_of(const Contents& in) { return {in.layout().size, in.layout().format}; }
 
-  [[nodiscard]] bool suits(const Contents& in) const {
-    return spec_of(in) == pipeline_.input() && in.buffer->device() == pipeline_.device() &&
-           in.memory == memory_ && !process_.is_inherited();
+  [[nodiscard]] ImageView view_of(const Contents& in) {
+    return memory_ == Memory::device ? in.buffer->on(stream_, Access::read, *in.image)
+                                     : in.buffer->in_place(stream_, *in.image);
   }
 
   template <class Input>
@@ -129,14 +159,16 @@ struct PooledModel {
       : model(device, path, options),
         pool(device, {OutputInfo{"all", OutputKind::prediction, {}, {}, model.outputs()}}) {}
 
-  [[nodiscard]] nb::dict run(const Array& array) {
-    const Hold in = array.hold();
-    if (in->tensor == nullptr) {
+  [[nodiscard]] nb::dict run(const Array& first, const std::optional<Array>& second) {
+    const Hold in = first.hold();
+    const Hold other = second ? second->hold() : in;
+    if (in->tensor == nullptr || other->tensor == nullptr) {
       throw InputError("a model takes a tensor. Make one with tensor(), or use an infer stage.");
     }
     const auto results = without_gil([&] {
       std::shared_ptr<Results> free = take_results(pool);
-      model(*in->tensor, free->prediction(), model.stream());
+      second ? model(*in->tensor, *other->tensor, free->prediction(), model.stream())
+             : model(*in->tensor, free->prediction(), model.stream());
       return free;
     });
     return arrays_of(results, results->prediction(), model.provider() == Provider::cpu);
@@ -196,6 +228,14 @@ void bind_plan(nb::module_& module) {
              return outputs;
            })
       .def("run", [](Plan& plan, const Array& array) { return plan.run(array); })
+      .def("suits", [](const Plan& plan, const Array& array) { return plan.suits(*array.hold()); })
+      .def_static("run_set",
+                  [](const std::vector<Plan*>& plans, const std::vector<Array*>& arrays) {
+                    std::vector<Hold> images(arrays.size());
+                    std::transform(arrays.begin(), arrays.end(), images.begin(),
+                                   std::mem_fn(&Array::hold));
+                    return Plan::run_set(plans, images);
+                  })
       .def("run_in_cpp",
            [](Plan& plan, const Acquiring& acquiring, std::size_t frames) {
              const std::shared_ptr<Acquisition> acquisition = acquiring.acquisition;
@@ -224,7 +264,8 @@ void bind_model(nb::module_& module) {
             return without_gil([&] { return share<PooledModel>(chosen, path, options); });
           },
           "path"_a, "device"_a, "provider"_a, "size"_a.none())
-      .def("run", &PooledModel::run)
+      .def("run", &PooledModel::run, "first"_a, "second"_a.none())
+      .def("input_count", [](const PooledModel& m) { return m.model.input_count(); })
       .def("make_input", &PooledModel::make_input)
       .def("input_shape", [](const PooledModel& m) { return m.model.input().shape(); })
       .def("output_shapes",
