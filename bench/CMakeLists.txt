@@ -6,6 +6,7 @@ target_link_libraries(cugrab_bead_scenes PUBLIC cugrab::cugrab cugrab_internal)
 
 # This is the program that 'cugrab bench' starts.
 add_executable(cugrab-bench
+  batches_suite.cpp
   bead_suite.cpp
   cameras_suite.cpp
   cell_report.cpp

@@ -88,7 +88,7 @@ constexpr Size large{4096, 3000};
 struct Suite {
   std::string_view id;
   std::vector<Size> sizes;
-  Table (*measure)(const Device& device, Size size, int rounds);
+  std::function<Table(const Device& device, Size size, int rounds)> measure;
   bool only_by_name = false;
 };
 
@@ -98,7 +98,7 @@ Table on_test_frame(const Device& device, Size size, int rounds) {
 }
 
 /// Returns the device's suites in the order in which they must run.
-std::vector<Suite> suites_for(const Device& device) {
+std::vector<Suite> suites_for(const Device& device, const std::string& model) {
   std::vector<Suite> suites;
   if constexpr (CUGRAB_HAS_CUDA != 0) {
     const std::vector<Size> sizes{{640, 480}, {1920, 1080}, large, {5328, 4608}};
@@ -129,6 +129,10 @@ std::vector<Suite> suites_for(const Device& device) {
   suites.push_back({"cpu", {large}, [](const Device& /*device*/, Size size, int rounds) {
                       return benchmarks::measure_cpu(benchmarks::TestFrame(size), rounds);
                     }});
+  const auto batches = [model](const Device& chosen, Size size, int rounds) {
+    return benchmarks::measure_batches(chosen, model, size, rounds);
+  };
+  suites.push_back({"batches", {{640, 480}}, batches, model.empty()});
   suites.push_back({"cpu-grid", {large}, benchmarks::measure_cpu_grid, true});
   suites.push_back({"beads-cpu", {{1280, 640}}, benchmarks::measure_beads_on_cpu});
   suites.push_back({"record", {large}, benchmarks::measure_recording, true});
@@ -139,10 +143,11 @@ std::vector<Suite> suites_for(const Device& device) {
   return suites;
 }
 
-std::vector<Suite> chosen_suites(const Device& device, const std::vector<std::string>& names) {
+std::vector<Suite> chosen_suites(const Device& device, const BenchOptions& options) {
+  const std::vector<std::string>& names = options.tables;
   std::vector<Suite> chosen;
   std::vector<std::string_view> ids;
-  for (const Suite& suite : suites_for(device)) {
+  for (const Suite& suite : suites_for(device, options.model)) {
     ids.push_back(suite.id);
     const bool is_named = std::count(names.begin(), names.end(), suite.id) > 0;
     if (names.empty() ? !suite.only_by_name : is_named) chosen.push_back(suite);
@@ -160,7 +165,7 @@ Exit run_benchmarks(const BenchOptions& options) {
   device.make_current();
 
   std::vector<Table> tables;
-  for (const Suite& suite : chosen_suites(device, options.tables)) {
+  for (const Suite& suite : chosen_suites(device, options)) {
     for (const Size size : suite.sizes) {
       tables.push_back(suite.measure(device, size, options.quick ? 1 : 15));
       if (!options.json) print_result(as_text(tables.back()));
@@ -192,8 +197,11 @@ int main(int argc, char** argv) {
       benchmarks::PacedCamera::serve(words[2]);
       return Exit::done;
     }
-    if (words.size() < 4) throw cugrab::InputError("run this program as 'cugrab bench'.");
-    return run_benchmarks(
-        {words[1], {words.begin() + 4, words.end()}, words[2] == "quick", words[3] == "json"});
+    if (words.size() < 5) throw cugrab::InputError("run this program as 'cugrab bench'.");
+    return run_benchmarks({words[1],
+                           {words.begin() + 5, words.end()},
+                           words[2] == "quick",
+                           words[3] == "json",
+                           words[4]});
   });
 }

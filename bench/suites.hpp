@@ -59,6 +59,11 @@ constexpr std::string_view tensor_pipeline =
 /// Compares the CPU time per frame with eight cameras and with one camera.
 [[nodiscard]] Table measure_cameras(const Device& device, Size size, int rounds);
 
+/// Compares eight cameras that share a model in batches with eight separate pipelines, and with the
+/// bare model on such batches.
+[[nodiscard]] Table measure_batches(const Device& device, const std::string& model, Size size,
+                                    int rounds);
+
 /// Compares the CPU time of an acquisition with a bare GenTL loop, for each model of camera that
 /// the producers list. Each camera keeps its own size.
 [[nodiscard]] Table measure_gentl(const Device& device, Size size, int rounds);

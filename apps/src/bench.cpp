@@ -14,7 +14,7 @@ Exit bench(const BenchOptions& options) {
   const std::filesystem::path program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("cugrab-bench");
   std::vector<std::string> words{program, options.device, options.quick ? "quick" : "full",
-                                 options.json ? "json" : "text"};
+                                 options.json ? "json" : "text", options.model};
   words.insert(words.end(), options.tables.begin(), options.tables.end());
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);

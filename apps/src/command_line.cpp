@@ -433,6 +433,8 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
                  "cameras, wire, managed, cpu or beads-cpu; wire-load, which takes two minutes;\n"
                  "or record, which writes gigabytes into this folder. Repeatable",
                  options.tables);
+  command.add_option("--model", options.model, "The ONNX model for the table batches")
+      ->type_name("FILE");
   command.add_flag("--quick", options.quick, "Take few samples, for a rough look");
   add_json(command, options.json);
   return &command;

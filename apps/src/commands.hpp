@@ -114,6 +114,7 @@ struct BenchOptions {
   std::vector<std::string> tables;  ///< An empty list means all tables.
   bool quick = false;
   bool json = false;
+  std::string model{};
 };
 
 Exit grab(const GrabOptions& options);
