@@ -7,7 +7,8 @@ cugrab_library(base
   src/process_mark.cpp
   src/shared_library.cpp
   src/stage_text.cpp
-  src/text.cpp)
+  src/text.cpp
+  src/thread_group.cpp)
 target_include_directories(cugrab_base SYSTEM PRIVATE ${XxHash_INCLUDE_DIRS})
 target_link_libraries(cugrab_base PRIVATE ${CMAKE_DL_LIBS})
 

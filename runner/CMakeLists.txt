@@ -22,7 +22,6 @@ cugrab_library(runner
   src/sink_list.cpp
   src/stream_output.cpp
   src/table_writer.cpp
-  src/thread_group.cpp
   src/video_clock.cpp
   src/video_output.cpp)
 target_link_libraries(cugrab_runner PRIVATE nlohmann_json::nlohmann_json)
