@@ -62,7 +62,15 @@ std::vector<SettingProblem> CameraState::adopt(std::shared_ptr<Source> source) {
   source_ = std::move(source);
   try {
     const RegisterCache::Scope scope(source_->features().cache());
-    return settings_.restore(source_->features());
+    std::vector<SettingProblem> problems = settings_.restore(source_->features());
+    for (const auto& [owner, apply] : setups_) {
+      try {
+        apply(*source_);
+      } catch (const InputError& refusal) {
+        problems.push_back({0, owner, refusal.what()});
+      }
+    }
+    return problems;
   } catch (...) {
     source_->mark_lost();
     throw;
@@ -113,6 +121,43 @@ std::optional<std::vector<SettingProblem>> CameraState::Run::reconnect() const {
   if (!found) return std::nullopt;
   lock.lock();
   return camera_->adopt(std::move(found));
+}
+
+KeptSetup::KeptSetup(const Camera& camera, std::string owner, Apply apply)
+    : camera_(share_camera(camera)), owner_(std::move(owner)) {
+  CameraState& state = Internals::state(camera_);
+  state.use([&](const auto& source, SettingsKeeper&) {
+    if (state.setups_.count(owner_) > 0) {
+      throw InputError(
+          fmt::format("camera '{}' already has {}. Close that first.", state.info_.id, owner_));
+    }
+    apply(*source);
+    state.setups_.emplace(owner_, std::move(apply));
+  });
+}
+
+KeptSetup::~KeptSetup() {
+  CameraState& state = Internals::state(camera_);
+  const auto lock = state.lock();
+  state.setups_.erase(owner_);
+}
+
+void KeptSetup::undo(const Apply& undo) const noexcept {
+  try {
+    CameraState& state = Internals::state(camera_);
+    const auto lock = state.lock();
+    if (!state.source_ || state.source_->is_lost() || !state.source_->probe()) return;
+    const RegisterCache::Scope scope(state.source_->features().cache());
+    undo(*state.source_);
+  } catch (const std::exception&) {
+    return;  // A camera that has gone forgets the set-up anyway.
+  }
+}
+
+void forget_clock_rate(const Camera& camera) {
+  CameraState& state = Internals::state(camera);
+  const auto lock = state.lock();
+  state.chunk_decoder_.reset();
 }
 
 }  // namespace cugrab::detail

@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "cugrab/internal/kept_setup.hpp"
 #include "cugrab/internal/process_mark.hpp"
 #include "cugrab/internal/source.hpp"
 #include "features/settings_keeper.hpp"
@@ -73,6 +75,9 @@ class CameraState : public std::enable_shared_from_this<CameraState>, Immovable 
   [[nodiscard]] std::shared_ptr<ChunkDecoder> chunk_decoder();
 
  private:
+  friend class KeptSetup;
+  friend void forget_clock_rate(const Camera& camera);
+
   void require_source();
   [[nodiscard]] std::shared_ptr<Source> find() const;
   std::vector<SettingProblem> adopt(std::shared_ptr<Source> source);
@@ -89,6 +94,7 @@ class CameraState : public std::enable_shared_from_this<CameraState>, Immovable 
   std::function<std::shared_ptr<Source>()> find_;
   std::shared_ptr<Source> source_;  ///< It is null while the camera is being looked for.
   SettingsKeeper settings_;
+  std::map<std::string, KeptSetup::Apply> setups_;
   bool streaming_ = false;
   std::shared_ptr<ChunkDecoder> chunk_decoder_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cugrab/acquisition.hpp"
+#include "cugrab/action_trigger.hpp"
 #include "cugrab/arrays.hpp"
 #include "cugrab/arriving_frame.hpp"
 #include "cugrab/batch_queue.hpp"
@@ -33,11 +34,13 @@
 #include "cugrab/log.hpp"
 #include "cugrab/memory.hpp"
 #include "cugrab/model.hpp"
+#include "cugrab/notification_listener.hpp"
 #include "cugrab/objects.hpp"
 #include "cugrab/operand.hpp"
 #include "cugrab/pipeline.hpp"
 #include "cugrab/pixel_format.hpp"
 #include "cugrab/prediction.hpp"
+#include "cugrab/ptp.hpp"
 #include "cugrab/recorder.hpp"
 #include "cugrab/result_pool.hpp"
 #include "cugrab/result_sink.hpp"

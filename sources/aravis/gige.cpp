@@ -9,6 +9,7 @@
 #include "aravis_source.hpp"
 #include "cugrab/internal/text.hpp"
 #include "direct_receiver.hpp"
+#include "gige_control.hpp"
 #include "gige_receiver.hpp"
 #include "gige_registers.hpp"
 #include "gvcp.hpp"
@@ -38,7 +39,7 @@ InputError in_use(Address camera) {
       address_text(camera)));
 }
 
-class GigeSource final : public AravisSource {
+class GigeSource final : public AravisSource, public GigeControl {
  public:
   explicit GigeSource(Ref<ArvDevice> device)
       : AravisSource("gige", std::move(device)),
@@ -62,7 +63,9 @@ class GigeSource final : public AravisSource {
     if (is_lost()) release_in_background(std::move(device_));
   }
 
-  [[nodiscard]] Address address() const noexcept { return address_; }
+  [[nodiscard]] Address address() const noexcept override { return address_; }
+  [[nodiscard]] Address host_address() const noexcept override { return host_; }
+  [[nodiscard]] CameraRegisters& registers() noexcept override { return registers_; }
 
   [[nodiscard]] int link_speed_mbps() const override {
     const FeatureValue speed = features().try_get("GevLinkSpeed").value_or(FeatureValue());

@@ -53,6 +53,18 @@ void select_frame_trigger(const FeatureMap& features, SettingsKeeper& settings) 
   }
 }
 
+/// Makers count their actions from 0 or from 1. An action that is already chosen stays.
+std::string action_source(const FeatureMap& features) {
+  const auto is_action = [](const std::string& name) { return starts_with(name, "Action"); };
+  const FeatureInfo source = features.at("TriggerSource").info();
+  if (is_action(to_string(source.value))) return to_string(source.value);
+  const auto first = std::find_if(source.choices.begin(), source.choices.end(), is_action);
+  if (first != source.choices.end()) return *first;
+  throw InputError(
+      "the camera takes no action commands: its TriggerSource offers none. Trigger it by software "
+      "or through an input line.");
+}
+
 }  // namespace
 
 std::vector<Trigger> awaited_triggers(const FeatureMap& features) {
@@ -80,7 +92,9 @@ void set_trigger(const FeatureMap& features, SettingsKeeper& settings, std::stri
   unlock("TriggerSelector");
   select_frame_trigger(features, settings);
   unlock("TriggerSource");
-  settings.set(features, "TriggerSource", source);
+  const bool is_action = equal_ignoring_case(trim(source), "Action");
+  settings.set(features, "TriggerSource",
+               is_action ? action_source(features) : std::string(source));
   settings.set(features, "TriggerMode", "On");
 }
 
