@@ -36,6 +36,14 @@ std::string formula(std::string_view name, std::string_view text, std::string_vi
                   element("Formula", fmt::format("<![CDATA[{}]]>", text)));
 }
 
+std::string entries_of(const Description::Choices& choices) {
+  std::string entries;
+  for (const auto& [entry, value] : choices) {
+    entries += node("EnumEntry", entry, element("Value", value));
+  }
+  return entries;
+}
+
 std::string register_of(std::string_view feature) { return fmt::format("{}Register", feature); }
 
 }  // namespace
@@ -125,11 +133,7 @@ void Description::add_choice(const Head& head, Register at, const Choices& choic
     return std::any_of(choices.begin(), choices.end(),
                        [&](const auto& choice) { return choice.second == all.get(which); });
   };
-  std::string body;
-  for (const auto& [entry, value] : choices) {
-    body += node("EnumEntry", entry, element("Value", value));
-  }
-  body += add_register(head, at, rule);
+  std::string body = entries_of(choices) + add_register(head, at, rule);
   for (const std::string& selected : selects) body += element("pSelected", selected);
   add_setting("Enumeration", head, body);
 }
@@ -211,6 +215,11 @@ void Description::add_reading(const Head& head, Register at, std::string_view un
 
 void Description::add_switch_reading(const Head& head, Register at) {
   add_feature("Boolean", head, read_only() + add_register(head, at, nullptr));
+}
+
+void Description::add_choice_reading(const Head& head, Register at, const Choices& choices) {
+  add_feature("Enumeration", head,
+              read_only() + entries_of(choices) + add_register(head, at, nullptr));
 }
 
 void Description::add_constant(const Head& head, std::uint64_t value) {

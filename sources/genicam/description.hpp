@@ -90,6 +90,7 @@ class Description {
   // These add read-only features.
   void add_reading(const Head& head, Register at, std::string_view unit);
   void add_switch_reading(const Head& head, Register at);
+  void add_choice_reading(const Head& head, Register at, const Choices& choices);
   void add_constant(const Head& head, std::uint64_t value);
   void add_constant(const Head& head, std::string_view text);
   void add_chunk(const Head& head, Chunk chunk, bool real, std::string_view unit = {});

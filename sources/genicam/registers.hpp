@@ -105,10 +105,26 @@ enum class Register : std::uint32_t {
   hot_pixels,
   dead_pixels,
 
+  action_device_key,
+  action_group_key,
+  action_group_mask,
+  event_selector,
+  notify_exposure_start,
+  notify_exposure_end,
+  ptp_enable,
+  ptp_latch,
+  ptp_status,
+  ptp_servo,
+  ptp_offset,
+  ptp_lock_time_s,
+  ptp_master,
+  timestamp_latch,
+  timestamp,
+
   count,
 };
 
-enum class TriggerSource { software, line1, line0 };
+enum class TriggerSource { software, line1, line0, action };
 enum class Chunk { exposure_time, gain, frame_id, counter_value, count };
 enum class ChunkLayout { after_image, image_as_chunk };
 enum class Fault { none, short_payload, oversize_image, oversize_padding, oversize_chunk };

@@ -8,6 +8,7 @@
 
 #include "cugrab/internal/write_log.hpp"
 #include "gige.hpp"
+#include "gvcp_messages.hpp"
 #include "gvsp_sender.hpp"
 #include "simulator_features.hpp"
 #include "simulators.hpp"
@@ -70,7 +71,7 @@ GigeServer::GigeServer(SenderFactory make_sender, std::optional<Publication> pub
       sockets_(publication_ ? std::optional(publication_->network) : std::nullopt),
       address_(sockets_.address()),
       camera_(std::make_shared<VirtualCamera>(
-          VirtualCamera::LinkOptions{serial(), ByteOrder::big, true, describe_gige_link})),
+          VirtualCamera::LinkOptions{serial(), ByteOrder::big, true, describe_gige_link, true})),
       sender_(make_sender_(*camera_, address_)) {
   serve(std::nullopt);
   thread_ = std::thread([this] { run(); });
@@ -119,6 +120,7 @@ void GigeServer::serve(const std::optional<Request>& request) {
   }
   const auto command = load<std::uint16_t>(&datagram.bytes[2]);
   if (command == gvcp::force_ip && publication_) return force_address(*request);
+  if (command == gvcp::action) return sync_.act(*request, sockets_);
   if (request->is_broadcast && command != gvcp::discover) return;
   command == gvcp::resend ? resend(datagram) : answer(*request);
 }
@@ -150,7 +152,8 @@ void GigeServer::power_on() {
   put_text(gvcp::description_url,
            fmt::format("Local:simulator.xml;{:x};{:x}", xml_address, camera_->xml().size()));
   at(gvcp::stream_channels).put(1, 4);
-  at(gvcp::capabilities).put(capabilities, 4);
+  at(gvcp::capabilities).put(capabilities | gvcp::can_synchronize, 4);
+  at(gvcp::message_channels).put(1, 4);
   at(gvcp::heartbeat_ms).put(heartbeat_ms, 4);
   at(gvcp::ticks_a_second).put(1'000'000'000, 8);
   at(gvcp::packet_size).put(1500, 4);
@@ -273,6 +276,7 @@ gvcp::Status GigeServer::store(std::uint32_t address, Bytes data) {
 
 void GigeServer::apply_stream_registers() {
   constexpr std::uint8_t fire_test_packet = 0x80;
+  sync_.follow(bootstrap_.data());
   sender_->set_route(
       {{word(gvcp::stream_address), static_cast<std::uint16_t>(word(gvcp::stream_port))},
        std::max(word(gvcp::packet_size) & 0xFFFFU, smallest_packet_bytes),

@@ -10,6 +10,7 @@
 #include "control_sockets.hpp"
 #include "gvcp.hpp"
 #include "stream_sender.hpp"
+#include "sync_server.hpp"
 #include "virtual_camera.hpp"
 
 namespace cugrab::detail {
@@ -73,6 +74,7 @@ class GigeServer : Immovable {
   ControlSockets sockets_;
   Address address_;
   std::shared_ptr<VirtualCamera> camera_;
+  SyncServer sync_{*camera_};
   std::unique_ptr<StreamSender> sender_;
 
   // Only the server's thread uses these.

@@ -5,6 +5,7 @@
 
 #include "cugrab/internal/write_log.hpp"
 #include "gige_server.hpp"
+#include "gvcp_messages.hpp"
 #include "subnet.hpp"
 
 // These are the parts of `GigeServer` that only a camera for other programs needs.
@@ -71,7 +72,8 @@ void GigeServer::end_control() {
   constexpr std::array<std::uint8_t, Registers::cell_bytes> one{0, 0, 0, 0, 0, 0, 0, 1};
   store(Registers::address(Register::stop), {one.data(), one.size()});
   constexpr std::array<std::uint8_t, 4> zero{};
-  for (const std::uint32_t address : {gvcp::privilege, gvcp::stream_port}) {
+  for (const auto address :
+       std::array<std::uint32_t, 3>{gvcp::privilege, gvcp::stream_port, gvcp::message_port}) {
     store(address, {zero.data(), zero.size()});
   }
 }

@@ -26,9 +26,14 @@ Clock::duration free_period(const Registers& registers) {
 
 }  // namespace
 
-void Shutter::pulse(Clock::time_point time) noexcept {
-  if (pulses_given_ - pulses_used_ < pulses_.size())
-    pulses_[pulses_given_++ % pulses_.size()] = time;
+bool Shutter::pulse(Clock::time_point time) noexcept {
+  if (pulses_given_ - pulses_used_ == queue_size) return false;
+  std::uint64_t place = pulses_given_++;
+  for (; place > pulses_used_ && pulses_[(place - 1) % queue_size] > time; --place) {
+    pulses_[place % queue_size] = pulses_[(place - 1) % queue_size];
+  }
+  pulses_[place % queue_size] = time;
+  return true;
 }
 
 std::optional<Shutter::Exposure> Shutter::next(const Registers& registers) const {
@@ -42,8 +47,8 @@ std::optional<Shutter::Exposure> Shutter::next(const Registers& registers) const
 std::optional<Clock::time_point> Shutter::next_trigger(const Registers& registers) const {
   if (pulses_used_ < pulses_given_) return pulses_[pulses_used_ % pulses_.size()];
   const Clock::duration period = period_of(registers.real(Register::line_rate));
-  if (registers.get<TriggerSource>(Register::trigger_source) == TriggerSource::software ||
-      period.count() == 0) {
+  const auto source = registers.get<TriggerSource>(Register::trigger_source);
+  if (source == TriggerSource::software || source == TriggerSource::action || period.count() == 0) {
     return std::nullopt;
   }
   // The line pulses at multiples of its period on the host's clock, which every simulator shares.

@@ -22,8 +22,10 @@ class Shutter {
 
   explicit Shutter(Clock::time_point start = {}) : start_(start) {}
 
-  /// Up to 256 pulses wait their turn, and further ones are ignored.
-  void pulse(Clock::time_point time) noexcept;
+  static constexpr std::size_t queue_size = 256;
+
+  /// Adds a pulse, whose time may lie ahead. Returns false, and ignores it, if the queue is full.
+  bool pulse(Clock::time_point time) noexcept;
 
   /// Returns the next frame's exposure, which may lie in the past. It is empty while no trigger has
   /// come.
@@ -41,7 +43,7 @@ class Shutter {
 
   Clock::time_point start_;
   std::optional<Clock::time_point> last_;
-  std::array<Clock::time_point, 256> pulses_{};
+  std::array<Clock::time_point, queue_size> pulses_{};
   std::uint64_t pulses_given_ = 0;
   std::uint64_t pulses_used_ = 0;
 };

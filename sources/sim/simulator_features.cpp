@@ -3,6 +3,8 @@
 #include "gvcp.hpp"
 #include "io_lines.hpp"
 #include "shutter.hpp"
+#include "simulated_clock.hpp"
+#include "sync_server.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -26,14 +28,16 @@ void describe_exposure(Description& d) {
   d.add_real({"Gain", "Sets the brightness."}, Register::gain_db, {0, 0, 48, "dB"});
 }
 
-void describe_triggers(Description& d) {
+void describe_triggers(Description& d, bool takes_actions) {
+  std::vector<std::string> sources{"Software", "Line1", "Line0"};
+  if (takes_actions) sources.emplace_back("Action0");
   d.begin_category("TriggerControl");
   d.add_choice({"TriggerSelector", "Which trigger."}, Register::trigger_selector,
                numbered({"FrameStart"}), {"TriggerMode", "TriggerSource"});
   d.add_choice({"TriggerMode", "Whether each frame waits for the trigger."}, Register::trigger_mode,
                numbered({"Off", "On"}));
   d.add_choice({"TriggerSource", "What fires the trigger."}, Register::trigger_source,
-               numbered({"Software", "Line1", "Line0"}));
+               numbered(sources));
   d.add_command({"TriggerSoftware", "Takes a frame."}, Register::trigger_software,
                 "(A = 1) && (B = 0)", "TriggerModeRegister", "TriggerSourceRegister");
   d.add_real(
@@ -103,9 +107,9 @@ void describe_mishaps(Description& d) {
 
 }  // namespace
 
-void describe_simulator(Description& description) {
+void describe_simulator(Description& description, bool takes_actions) {
   describe_exposure(description);
-  describe_triggers(description);
+  describe_triggers(description, takes_actions);
   IoLines::describe(description);
   describe_payload(description);
   describe_mishaps(description);
@@ -138,6 +142,8 @@ void describe_gige_link(Description& description) {
       Register::packet_reordering, {0, 0, 1});
   d.add_real({"SimPacketDuplication", "The chance that a packet comes again a little later."},
              Register::packet_duplication, {0, 0, 1});
+  SyncServer::describe(d);
+  SimulatedClock::describe(d);
 }
 
 }  // namespace cugrab::detail

@@ -5,7 +5,7 @@
 namespace cugrab::detail {
 
 /// Adds the features for timing, triggers, payload forms and faults.
-void describe_simulator(Description& description);
+void describe_simulator(Description& description, bool takes_actions);
 
 /// These add the features that only one kind of link has.
 void describe_in_process_link(Description& description);

@@ -43,12 +43,13 @@ VirtualCamera::VirtualCamera(LinkOptions link) : link_(std::move(link)) {
 
   d.add_device_control("Simulator", link_.serial);
   SceneRenderer::describe(d);
-  describe_simulator(d);
+  describe_simulator(d, link_.takes_actions);
   d.add_acquisition_control();
   if (link_.describe_link != nullptr) link_.describe_link(d);
 
   xml_ = d.xml();
   registers_ = d.power_on();
+  clock_.power_on(on_since_);
 }
 
 std::optional<std::uint64_t> VirtualCamera::power_cycle() const {
@@ -130,6 +131,7 @@ Reply VirtualCamera::write_register(Register at, std::uint64_t value) {
     case Register::reset: cut_power(0); break;
     default: break;
   }
+  clock_.follow(registers_, at);
   if (lines_.follow(registers_, at)) pulse(TriggerSource::line0);
   return Reply::done;
 }
@@ -151,11 +153,27 @@ std::exception_ptr VirtualCamera::take_refusal() {
   return std::exchange(refusal_, nullptr);
 }
 
-void VirtualCamera::pulse(TriggerSource source) {
-  if (registers_.get<bool>(Register::trigger_mode) &&
-      registers_.get<TriggerSource>(Register::trigger_source) == source) {
-    shutter_.pulse(Clock::now());
+bool VirtualCamera::pulse(TriggerSource source, Clock::time_point time) {
+  const bool listens = registers_.get<bool>(Register::trigger_mode) &&
+                       registers_.get<TriggerSource>(Register::trigger_source) == source;
+  return !listens || shutter_.pulse(time);
+}
+
+ActionStatus VirtualCamera::act(std::optional<std::chrono::nanoseconds> time) {
+  const std::lock_guard lock(mutex_);
+  changed_.notify_all();
+  const Clock::time_point now = Clock::now();
+  if (time && !clock_.is_locked(registers_, now)) return ActionStatus::no_clock;
+  const bool is_late = time && *time < clock_.at(registers_, now);
+  if (running_ && !pulse(TriggerSource::action, time ? clock_.when(registers_, *time) : now)) {
+    return ActionStatus::queue_full;
   }
+  return is_late ? ActionStatus::late : ActionStatus::accepted;
+}
+
+void VirtualCamera::on_exposure(std::function<void(const ScheduledFrame&)> listener) {
+  const std::lock_guard lock(mutex_);
+  on_exposure_ = std::move(listener);
 }
 
 void VirtualCamera::cut_power(double seconds) {
@@ -166,6 +184,8 @@ void VirtualCamera::cut_power(double seconds) {
   frames_to_lose_ = 0;
   ++power_cycle_;
   on_since_ = Clock::now() + from_seconds(seconds);
+  clock_.power_on(on_since_);
+  clock_.follow(registers_, Register::reset);
 }
 
 void VirtualCamera::prepare() {
@@ -209,24 +229,20 @@ std::optional<ScheduledFrame> VirtualCamera::take_frame(Clock::time_point now) {
     return std::nullopt;
   }
   const std::uint64_t index = taken_++;
-  const Clock::duration uptime = shutter_.take(registers_, now) - on_since_;
+  ScheduledFrame frame{{index, registers_.get(Register::first_id) + index},
+                       clock_.at(registers_, shutter_.take(registers_, now)),
+                       registers_,
+                       present_plan()};
+  if (link_.short_ids && !frame.has_extended_ids()) {
+    frame.number.id = (frame.number.id - 1) % UINT16_MAX + 1;
+  }
+  if (on_exposure_) on_exposure_(frame);
   if (frames_to_lose_ > 0) {
     --frames_to_lose_;
     return std::nullopt;
   }
   if (chance({registers_.get(Register::seed), index}) < registers_.real(Register::frame_loss)) {
     return std::nullopt;
-  }
-
-  const double error_s = registers_.real(Register::clock_offset_s) +
-                         std::chrono::duration<double>(uptime).count() *
-                             registers_.real(Register::clock_drift_ppm) / 1e6;
-  ScheduledFrame frame{{index, registers_.get(Register::first_id) + index},
-                       uptime + from_seconds(error_s),
-                       registers_,
-                       present_plan()};
-  if (link_.short_ids && !frame.has_extended_ids()) {
-    frame.number.id = (frame.number.id - 1) % UINT16_MAX + 1;
   }
   return frame;
 }

@@ -3,16 +3,19 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
+#include "cugrab/action_trigger.hpp"
 #include "genicam_source.hpp"
 #include "io_lines.hpp"
 #include "payload_plan.hpp"
 #include "scene_renderer.hpp"
 #include "shutter.hpp"
+#include "simulated_clock.hpp"
 
 namespace cugrab::detail {
 
@@ -42,6 +45,7 @@ class VirtualCamera final : public SimulatorState {
     ByteOrder tag_order = ByteOrder::big;
     bool short_ids = false;  ///< Ids go from 65535 to 1, unless they are extended.
     void (*describe_link)(Description&) = nullptr;
+    bool takes_actions = false;
   };
 
   explicit VirtualCamera(LinkOptions link);
@@ -57,6 +61,11 @@ class VirtualCamera final : public SimulatorState {
   [[nodiscard]] Reply read(std::uint64_t address, std::size_t size, void* out) const;
   [[nodiscard]] Reply write(std::uint64_t address, std::size_t size, const void* data);
   [[nodiscard]] std::exception_ptr take_refusal() override;
+
+  /// Performs an action command whose keys match, now or when the camera's clock shows `time`.
+  [[nodiscard]] ActionStatus act(std::optional<std::chrono::nanoseconds> time);
+  /// `listener` hears of each exposure, also if its frame is lost. It must not call the camera.
+  void on_exposure(std::function<void(const ScheduledFrame&)> listener);
 
   void prepare() override;
   /// Blocks for the next frame to send, and returns nothing after `cancel`. The camera loses the
@@ -80,7 +89,8 @@ class VirtualCamera final : public SimulatorState {
   [[nodiscard]] std::uint64_t value_of(Register at) const;
   Reply write_register(Register at, std::uint64_t value);
   Reply write_text(const std::string& text);
-  void pulse(TriggerSource source);
+  /// Returns false if too many pulses are waiting.
+  bool pulse(TriggerSource source, Clock::time_point time = Clock::now());
   void cut_power(double seconds);
   [[nodiscard]] std::optional<ScheduledFrame> take_frame(Clock::time_point now);
 
@@ -100,6 +110,8 @@ class VirtualCamera final : public SimulatorState {
   bool running_ = false;
   Shutter shutter_;
   IoLines lines_;
+  SimulatedClock clock_;
+  std::function<void(const ScheduledFrame&)> on_exposure_;
   std::uint64_t taken_ = 0;
   bool has_missed_ = false;
   std::uint64_t frames_to_lose_ = 0;
