@@ -3,6 +3,7 @@ pkg_check_modules(Http REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 # This library holds everything but the argument parser, so that tests can reach the parts.
 add_library(cugrab_commands STATIC
+  src/action_triggers.cpp
   src/bench.cpp
   src/calibrate.cpp
   src/camera_pipelines.cpp
@@ -16,6 +17,7 @@ add_library(cugrab_commands STATIC
   src/doctor/jetson.cpp
   src/doctor/links.cpp
   src/doctor/machine.cpp
+  src/event_log.cpp
   src/exit_status.cpp
   src/feature_json.cpp
   src/features.cpp

@@ -11,7 +11,8 @@ _cugrab() {
     calibrate) words='dark flat defects' ;;
     --queue) words='ordered latest' ;;
     --match) words='time count' ;;
-    --trigger) words='Software Line0 Line1 Off' ;;
+    --trigger) words='Software Action Line0 Line1 Off' ;;
+    --event) words='ExposureStart ExposureEnd' ;;
     --signal) words='UserOutput0 UserOutput1 UserOutput2 UserOutput3' ;;
     --receiver) words='auto direct aravis' ;;
     --usb-mode) words='auto sync async' ;;

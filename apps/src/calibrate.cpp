@@ -71,6 +71,9 @@ Exit make_calibration(const CalibrateCommandOptions& options) {
   if (options.run.cameras.names.size() > 1) {
     throw InputError("calibrate takes one camera. Run it once for each.");
   }
+  if (wants_actions(options.run.cameras, 0)) {
+    throw InputError("calibrate sends no action commands. Use --trigger Software.");
+  }
   const Interrupt interrupt;
   FilePlan files(options.run);
   files.add_plain_output(options.output);

@@ -7,6 +7,7 @@
 
 #include "console.hpp"
 #include "cugrab/internal/recording_output.hpp"
+#include "cugrab/internal/text.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -62,6 +63,15 @@ Camera open_camera(const CameraOptions& options, std::size_t index) {
   for (const std::string& setting : own(options.settings)) assign(camera, setting);
   for (const std::string& source : own(options.triggers)) camera.set_trigger(source);
   return camera;
+}
+
+bool wants_actions(const CameraOptions& options, std::size_t camera) {
+  const auto sources = values_for(options.triggers, camera, camera_count(options));
+  return !sources.empty() && detail::equal_ignoring_case(detail::trim(sources.back()), "Action");
+}
+
+std::chrono::nanoseconds trigger_period(const GrabOptions& options) {
+  return at_least(1 / options.trigger_rate_hz.value_or(10));
 }
 
 Until until(const GrabOptions& options) {

@@ -24,6 +24,12 @@ namespace cugrab::app {
 /// Opens a camera, and applies --load, --set and --trigger in that order.
 [[nodiscard]] Camera open_camera(const CameraOptions& options, std::size_t index);
 
+/// Tells whether this camera's last `--trigger` is Action, for which cugrab sends the commands.
+[[nodiscard]] bool wants_actions(const CameraOptions& options, std::size_t camera);
+
+/// Returns the time between two triggers that cugrab fires.
+[[nodiscard]] std::chrono::nanoseconds trigger_period(const GrabOptions& options);
+
 /// Returns the limits at which the run ends by itself.
 [[nodiscard]] Until until(const GrabOptions& options);
 

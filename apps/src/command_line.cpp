@@ -19,9 +19,9 @@ CLI::Option* add_parsed(CLI::App& command, const char* names, const char* value,
 }
 
 /// Adds an option that may be repeated, and that takes one value each time.
-void add_repeatable(CLI::App& command, const char* names, const char* value, const char* help,
-                    std::vector<std::string>& values) {
-  command.add_option(names, values, help)->type_name(value)->allow_extra_args(false);
+CLI::Option* add_repeatable(CLI::App& command, const char* names, const char* value,
+                            const char* help, std::vector<std::string>& values) {
+  return command.add_option(names, values, help)->type_name(value)->allow_extra_args(false);
 }
 
 CLI::Option* add_json(CLI::App& command, bool& json) {
@@ -52,17 +52,42 @@ void add_limits(CLI::App& command, GrabOptions& options) {
 }
 
 void add_triggers(CLI::App& command, GrabOptions& options) {
-  add_repeatable(command, "--trigger", "SOURCE", "Software, an input such as Line1, or Off",
+  add_repeatable(command, "--trigger", "SOURCE", "Software, Action, an input such as Line1, or Off",
                  options.cameras.triggers);
-  add_parsed(command, "--trigger-rate", "HZ", "How often the software trigger fires (default 10)",
+  add_parsed(command, "--trigger-rate", "HZ", "How often Software or Action fires (default 10)",
              [&](const std::string& text) {
                options.trigger_rate_hz = std::max(1e-6, parse_amount("--trigger-rate", text));
              });
 }
 
+void add_synchronization(CLI::App& command, GrabOptions& options) {
+  CLI::Option* ptp = command.add_flag("--ptp", options.sync.ptp,
+                                      "Synchronize the cameras' clocks, and schedule the actions");
+  add_parsed(command, "--ptp-timeout", "S", "Fail if PTP has not locked by then (default 60)",
+             [&](const std::string& text) {
+               options.sync.ptp_timeout_s = parse_amount("--ptp-timeout", text);
+             })
+      ->needs(ptp);
+  add_parsed(command, "--action-lead", "MS",
+             "How far ahead actions are scheduled (default 10 to 50)",
+             [&](const std::string& text) {
+               options.sync.action_lead_ms = parse_amount("--action-lead", text);
+             })
+      ->needs(ptp);
+  CLI::Option* event =
+      add_repeatable(command, "--event", "NAME", "Report a camera's event, such as ExposureEnd",
+                     options.sync.events);
+  command
+      .add_option("--event-log", options.sync.event_log,
+                  "Write those events to this JSON Lines file")
+      ->type_name("FILE")
+      ->needs(event);
+}
+
 void add_timing(CLI::App& command, GrabOptions& options) {
   add_limits(command, options);
   add_triggers(command, options);
+  add_synchronization(command, options);
   CLI::Option* match = add_parsed(
       command, "--match", "BY", "Process only sets with a frame from each camera: time or count",
       [&](const std::string& text) {

@@ -36,6 +36,14 @@ struct RecordOptions {
   double ring_mib = 1024;
 };
 
+struct SyncOptions {
+  bool ptp = false;
+  double ptp_timeout_s = 60;
+  std::optional<double> action_lead_ms;
+  std::vector<std::string> events;
+  std::optional<std::string> event_log;
+};
+
 struct ViewOptions {
   std::string address = "127.0.0.1";
   int port = 8080;
@@ -64,6 +72,7 @@ struct GrabOptions {
   std::optional<ViewOptions> view;
   AcquisitionOptions acquisition;
   std::optional<double> trigger_rate_hz;
+  SyncOptions sync;
   std::optional<MatchBy> match;
   MatchOptions matching;
   bool strict = false;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "action_triggers.hpp"
 #include "camera_run.hpp"
 #include "camera_setup.hpp"
 #include "console.hpp"
@@ -15,6 +16,7 @@
 #include "cugrab/internal/runner_state.hpp"
 #include "cugrab/internal/thread_group.hpp"
 #include "cugrab/internal/video_writer.hpp"
+#include "event_log.hpp"
 #include "exit_status.hpp"
 #include "file_plan.hpp"
 #include "interrupt.hpp"
@@ -38,6 +40,8 @@ class GrabCommand {
     for (std::size_t i = 0; i < pipelines.size(); ++i) cameras_.emplace_back(options, pipelines, i);
     check_files(pipelines);
     triggers_.emplace(options, cameras_);
+    actions_.emplace(options, cameras_);
+    events_.emplace(options, cameras_);
     require_matchable();
     prepare_runners();
     warn_of_links();
@@ -57,6 +61,7 @@ class GrabCommand {
 
   /// The runners work on other threads, while this thread attends to signals and to the terminal.
   void run(Interrupt& interrupt) {
+    if (!lock_clocks(options_, cameras_, interrupt)) return;
     files_.warn_of_existing_outputs();
     // The page's address is announced only when the recordings are known to work.
     for (Runner* runner : runners_) detail::Internals::state(*runner).open_recording();
@@ -68,8 +73,11 @@ class GrabCommand {
     threads.add_worker([this] { run_together(runners_, until(options_), match_options()); });
     const std::exception_ptr failure = detail::failure_of([&] { watch(threads, interrupt); });
     if (failure) stop_after_failure();
-    threads.join();
-    if (failure) std::rethrow_exception(failure);
+    const std::exception_ptr run_failure = detail::failure_of([&] { threads.join(); });
+    const std::exception_ptr log_failure = detail::failure_of([&] { events_->finish(); });
+    for (const std::exception_ptr& each : {run_failure, failure, log_failure}) {
+      if (each) std::rethrow_exception(each);
+    }
   }
 
   [[nodiscard]] GrabReport report() const {
@@ -98,6 +106,7 @@ class GrabCommand {
         if (!detail::is_rtsp_address(file.name.text())) files_.add_output(file.name);
       }
     }
+    if (options_.sync.event_log) files_.add_plain_output(*options_.sync.event_log);
     files_.require_separate();
   }
 
@@ -114,6 +123,7 @@ class GrabCommand {
     if (!options_.match) return std::nullopt;
     MatchOptions options = options_.matching;
     options.by = *options_.match;
+    if (options_.sync.ptp) options.synchronized_clocks = true;
     return options;
   }
 
@@ -159,6 +169,7 @@ class GrabCommand {
       if (!is_triggering &&
           std::all_of(runners_.begin(), runners_.end(), std::mem_fn(&Runner::is_running))) {
         triggers_->start(threads);
+        actions_->start(threads);
         is_triggering = true;
       }
       // Only a failed trigger cancels the threads without being asked to.
@@ -171,6 +182,7 @@ class GrabCommand {
         for (Runner* runner : runners_) runner->stop();
       }
       if (interrupt.take_user_signal()) save_rings();
+      events_->write();
       if (progress_.is_due()) progress_.show(report());
     }
   }
@@ -202,6 +214,8 @@ class GrabCommand {
   std::deque<CameraRun> cameras_;
   std::vector<Runner*> runners_;
   std::optional<SoftwareTriggers> triggers_;
+  std::optional<ActionTriggers> actions_;
+  std::optional<EventLog> events_;
   Progress progress_;
 };
 

@@ -8,9 +8,10 @@
 namespace cugrab::app {
 
 SoftwareTriggers::SoftwareTriggers(const GrabOptions& options, std::deque<CameraRun>& cameras)
-    : period_(std::chrono::ceil<detail::Clock::duration>(
-          std::chrono::duration<double>(1 / options.trigger_rate_hz.value_or(10)))) {
+    : period_(trigger_period(options)) {
+  bool has_actions = false;
   for (std::size_t i = 0; i < cameras.size(); ++i) {
+    has_actions = has_actions || wants_actions(options.cameras, i);
     const Camera& camera = cameras[i].camera();
     const bool is_asked_for =
         options.trigger_rate_hz || !values_for(options.cameras.triggers, i, cameras.size()).empty();
@@ -19,8 +20,9 @@ SoftwareTriggers::SoftwareTriggers(const GrabOptions& options, std::deque<Camera
       triggered_.push_back(&cameras[i]);
     }
   }
-  if (options.trigger_rate_hz && triggered_.empty()) {
-    throw InputError("--trigger-rate paces the software trigger. Add --trigger Software.");
+  if (options.trigger_rate_hz && triggered_.empty() && !has_actions) {
+    throw InputError(
+        "--trigger-rate paces the software trigger. Add --trigger Software, or --trigger Action.");
   }
 }
 

@@ -75,6 +75,16 @@ from ._recorder import (
 )
 from ._stage_calls import detect as detect, infer as infer, stats as stats
 from ._stages import *  # noqa: F403
+from ._sync import (
+    ActionKeys as ActionKeys,
+    ActionTrigger as ActionTrigger,
+    CameraNotification as CameraNotification,
+    NotificationListener as NotificationListener,
+    PtpState as PtpState,
+    ptp_state as ptp_state,
+    send_action as send_action,
+    synchronize_clocks as synchronize_clocks,
+)
 from ._video import VideoWriter as VideoWriter
 
 # Type checkers cannot read a computed __all__, so they go by the imports above. The stages `bin`,

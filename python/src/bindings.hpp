@@ -38,6 +38,7 @@ void bind_matcher(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);
 void bind_stages(nb::module_& module);
+void bind_sync(nb::module_& module);
 void bind_video(nb::module_& module);
 
 }  // namespace cugrab::python

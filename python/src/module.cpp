@@ -104,6 +104,7 @@ NB_MODULE(_core, module) {
   bind_pipeline(module);
   bind_recorders(module);
   bind_stages(module);
+  bind_sync(module);
   bind_video(module);
   module.def("device_id", [](const std::string& name) { return device_named(name).info().id; });
 }

@@ -115,9 +115,13 @@ bool synchronize_clocks(const std::vector<Camera*>& cameras, const PtpOptions& o
   settings.reserve(cameras.size());
   for (const Camera* camera : cameras) settings.push_back(detail::ptp_setting(*camera));
   for (std::size_t i = 0; i < cameras.size(); ++i) {
-    // Writing the switch again might restart a lock that is already there.
+    // A switch that is already on is written too, so that a reconnection restores it.
     const auto& [name, value] = settings[i];
-    if (cameras[i]->get(name) != value) cameras[i]->set(name, value);
+    try {
+      cameras[i]->set(name, value);
+    } catch (const InputError&) {
+      if (cameras[i]->get(name) != value) throw;
+    }
     detail::forget_clock_rate(*cameras[i]);
   }
 
