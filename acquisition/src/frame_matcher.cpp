@@ -44,7 +44,10 @@ class Matching {
       const WaitStatus status = fill_heads(deadline);
       if (status == WaitStatus::timeout) return status;
       has_ended_ = status == WaitStatus::end || !can_play_on();
-      if (has_ended_) break;
+      if (has_ended_) {
+        warn_if_nothing_matched();
+        break;
+      }
       if (!drop_stragglers()) {
         if (options_.by == MatchBy::count && !is_counting()) learn_counts();
         for (Input& input : inputs_) set.push_back(std::move(input.head));
@@ -127,6 +130,17 @@ class Matching {
     agreeing_sets_ = 0;
     has_made_set_ = false;
     return true;
+  }
+
+  void warn_if_nothing_matched() const {
+    const auto has_dropped = [](const Input& input) { return input.unmatched > 0; };
+    if (!has_only_files_ || has_made_set_ || pass_ > 0 ||
+        std::none_of(inputs_.begin(), inputs_.end(), has_dropped)) {
+      return;
+    }
+    write_log(LogLevel::warning,
+              "none of the files' frames match. Use the tolerance and the clocks of the run that "
+              "was recorded.");
   }
 
   /// Counts what is left of the longer files, which could otherwise go unnoticed.

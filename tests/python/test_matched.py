@@ -77,12 +77,14 @@ def test_a_released_recording_is_matched_by_its_recorded_times():
 
 
 def test_recordings_that_cannot_be_compared_are_refused():
-    for name in "ab":
-        grab(f"-c sim {SMALL} -n 3 --record {name}")
+    for name, offset in [("a", 0), ("b", 3600)]:
+        grab(f"-c sim {SMALL} --set SimClockOffset={offset} -n 3 --record {name}")
     grab("-c file:a --record copy")
     apart = "-c file:a -c file:b --match-tolerance 1 --match"
     assert "not recorded at the same time" in refused(f"{apart} time")
     assert grab(f"{apart} count")["sets"] == 3
+    line = "-c file:a -c file:b --match time --synchronized-clocks -n 5"
+    assert "none of the files' frames" in cugrab_command("grab", *line.split()).stderr
     assert "original recordings" in refused("-c file:a -c file:copy --match count")
     assert "live cameras" in refused("-c file:a -c sim --match time")
 
