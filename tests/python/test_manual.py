@@ -44,6 +44,7 @@ def programs(language):
     found = [
         pytest.param(code, id=f"{page.stem}-{number}")
         for page in PAGES
+        if page.stem != "stereo"  # It needs two cameras, and test_stereo.py follows it.
         for number, code in enumerate(
             re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
         )
