@@ -52,6 +52,7 @@ class Matching {
         if (options_.by == MatchBy::count && !is_counting()) learn_counts();
         for (Input& input : inputs_) set.push_back(std::move(input.head));
         has_made_set_ = true;
+        has_clock_gone_back_ = false;
         return WaitStatus::frame;
       }
       if (Clock::now() >= deadline) return WaitStatus::timeout;
@@ -173,7 +174,9 @@ class Matching {
       info.arrival = played->arrival.value_or(info.arrival);
     }
     input.count = static_cast<std::int64_t>(info.sequence);
-    input.time = options_.synchronized_clocks ? info.camera_time : input.clock.host_time(info);
+    const nanoseconds before = std::exchange(
+        input.time, options_.synchronized_clocks ? info.camera_time : input.clock.host_time(info));
+    has_clock_gone_back_ |= options_.synchronized_clocks && !played && input.time < before;
     if (!options_.synchronized_clocks && !is_counting()) check_pace(input, info);
     if (std::exchange(input.connection, info.connection) != info.connection) agreeing_sets_ = 0;
     if (options_.on_frame)
@@ -206,9 +209,17 @@ class Matching {
     for (const Input& input : inputs_) {
       if (input.pass == pass) newest = std::max(newest, key(input));
     }
+    const auto is_straggler = [&](const Input& input) { return newest - key(input) > slack; };
+    if (has_clock_gone_back_ && std::any_of(inputs_.begin(), inputs_.end(), is_straggler)) {
+      // A frame from before the clock went back would look newer than all that follow it.
+      drop(*std::min_element(inputs_.begin(), inputs_.end(), [](const Input& a, const Input& b) {
+        return a.head.info().arrival < b.head.info().arrival;
+      }));
+      return true;
+    }
     bool dropped = false;
     for (Input& input : inputs_) {
-      if (input.pass == pass && (pass > pass_ || newest - key(input) <= slack)) continue;
+      if (input.pass == pass && (pass > pass_ || !is_straggler(input))) continue;
       drop(input);
       dropped = true;
     }
@@ -235,6 +246,7 @@ class Matching {
   std::uint64_t pass_ = 0;     ///< Every input has reached this pass.
   bool has_made_set_ = false;  ///< This is for the present pass.
   bool has_ended_ = false;
+  bool has_clock_gone_back_ = false;  ///< This is since the last set.
   bool has_warned_of_pace_ = false;
 };
 

@@ -198,6 +198,29 @@ TEST(Feeds, ThatOutrunTheirTimestampsGetAWarningFromAMatcher) {
   EXPECT_TRUE(mentions(log, {"synchronized_clocks"}));
 }
 
+TEST(Feeds, AreMatchedAgainAfterTheirCommonClockGoesBack) {
+  std::array<FrameFeed, 2> feeds{FrameFeed(contract_frame), FrameFeed(contract_frame)};
+  Rig left(feeds[0].camera());
+  Rig right(feeds[1].camera());
+  FrameMatcher matcher({&left.start(), &right.start()}, {MatchBy::time, 1ms, true});
+  const Image image(Device::open("cpu"), contract_frame);
+  const auto push = [&](std::size_t feed, std::chrono::seconds time) {
+    feeds[feed].push(image.host(), std::nullopt, time);
+  };
+  push(0, 100s);
+  push(1, 100s);
+  push(0, 101s);
+  for (const auto time : {1s, 2s}) {
+    push(0, time);
+    push(1, time);
+  }
+  for (FrameFeed& feed : feeds) feed.close();
+
+  std::vector<std::chrono::nanoseconds> times;
+  for (std::vector<Frame> set; matcher.next(set);) times.push_back(set[1].info().camera_time);
+  EXPECT_EQ(times, (std::vector<std::chrono::nanoseconds>{100s, 1s, 2s}));
+}
+
 TEST(Feeds, AreRunTogetherInMatchedSetsWithoutLosingOne) {
   std::array<FrameFeed, 2> feeds{FrameFeed(contract_frame), FrameFeed(contract_frame)};
   Runner left(feeds[0].camera(), Device::open("cpu"), Graph("sobel"));
