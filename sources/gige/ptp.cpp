@@ -27,6 +27,12 @@ const Feature& ptp_switch(const Camera& camera, const FeatureMap& features) {
   const Feature* found =
       first_feature(features, {"PtpEnable", "GevIEEE1588", "PtpMode", "ptpMode"});
   if (found != nullptr) return *found;
+  if (camera.info().transport == "file") {
+    throw InputError(fmt::format(
+        "'{}' is a file, and has no PTP. If it was recorded under PTP, match it with synchronized "
+        "clocks.",
+        camera.info().id));
+  }
   throw InputError(fmt::format(
       "camera '{}' has no PTP: it lacks the features PtpEnable, GevIEEE1588 and PtpMode.",
       camera.info().id));
