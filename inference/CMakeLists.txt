@@ -19,6 +19,4 @@ cugrab_library(inference
   src/shared_model.cpp
   src/yolo_layout.cpp)
 target_link_libraries(cugrab_inference PRIVATE PkgConfig::Codecs)
-if(CUGRAB_HAS_CUDA)
-  target_link_libraries(cugrab_inference PRIVATE CUDA::cudart_static)
-endif()
+cugrab_cuda_sources(cugrab_inference src/run_capture.cpp)

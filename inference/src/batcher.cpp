@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/first_failure.hpp"
@@ -96,9 +97,11 @@ void Batcher::make_room(std::unique_lock<std::mutex>& lock) {
 void Batcher::warm_up() {
   const std::lock_guard lock(mutex_);
   const bool is_idle = capacity_ > 1 && batch(launched_count_).tickets.empty();
-  if (!is_idle || model_.provider() == Provider::cpu || padded_size_ == capacity_) return;
-  launch(batch(launched_count_), run_size(capacity_));
-  batch(launched_count_).done.synchronize();
+  if (!is_idle || std::exchange(warm_capacity_, capacity_) == capacity_) return;
+  results_stream_->synchronize();
+  for (Batch& each : batches_) {
+    if (!model_.prepare_replay(each.memory, run_size(capacity_))) break;
+  }
 }
 
 std::string Batcher::describe() {

@@ -9,6 +9,7 @@
 #include "cugrab/internal/input_file.hpp"
 #include "cugrab/internal/prediction_state.hpp"
 #include "cugrab/internal/stream_state.hpp"
+#include "run_capture.hpp"
 
 #if CUGRAB_HAS_CUDA
 #include "cugrab/internal/cuda_call.hpp"
@@ -104,6 +105,7 @@ void ModelRunner::reserve_staging(std::size_t size) {
 
 std::optional<std::string> ModelRunner::find_batch_obstacle() {
   const std::lock_guard lock(mutex_);
+  run_size_ = 0;
   std::optional<std::string> obstacle;
   on_its_gpu(stream_, [&] { obstacle = session_->find_batch_obstacle(); });
   return obstacle;
@@ -138,9 +140,36 @@ void ModelRunner::enqueue(const ModelInputs& in, void* out, std::exception_ptr& 
   if (is_other) caller.wait(stream_);
 }
 
+bool ModelRunner::prepare_replay(BatchMemory& batch, std::size_t size) {
+  const std::lock_guard lock(mutex_);
+  batch.replay = nullptr;
+  if (provider_ == Provider::cpu) return false;
+  // The provider settles where its intermediate results lie only in its second run.
+  std::exception_ptr failure;
+  for (int i = 0; i < 2; ++i) enqueue_run(batch.in, batch.out, size, failure);
+  stream_.synchronize();
+  if constexpr (CUGRAB_HAS_CUDA != 0) {
+    if (failure || provider_ != Provider::cuda) return false;
+    on_its_gpu(stream_, [&] {
+      batch.replay = capture_run(stream_, [&] { return !run(batch.in, batch.out, size); });
+    });
+    batch.replay_epoch = epoch_;
+    // This run takes any error that a refused capture has left in the provider's CUDA runtime.
+    if (!batch.replay) enqueue_run(batch.in, batch.out, size, failure);
+    stream_.synchronize();
+  }
+  return batch.replay != nullptr;
+}
+
 void ModelRunner::enqueue_batch(const BatchMemory& batch, std::size_t size,
                                 std::exception_ptr& failure) {
   const std::lock_guard lock(mutex_);
+  if constexpr (CUGRAB_HAS_CUDA != 0) {
+    if (batch.replay && batch.replay_epoch == epoch_ && size == run_size_) {
+      failure = nullptr;
+      return on_its_gpu(stream_, [&] { replay_run(batch.replay.get(), stream_); });
+    }
+  }
   enqueue_run(batch.in, batch.out, size, failure);
 }
 
@@ -164,6 +193,7 @@ void ModelRunner::copy_failure(const std::exception_ptr& from, std::exception_pt
 
 void ModelRunner::enqueue_run(const ModelInputs& in, void* out, std::size_t size,
                               std::exception_ptr& failure) {
+  if (std::exchange(run_size_, size) != size) ++epoch_;
   if (provider_ != Provider::cpu) return on_its_gpu(stream_, [&] { failure = run(in, out, size); });
   // Only this stream touches the staging buffers, so its order is enough to protect them.
   const bool is_staged = !staging_.empty();

@@ -243,6 +243,23 @@ TEST_P(ModelBatches, ServeRunnersWithAndWithoutMatching) {
   }
 }
 
+/// On a GPU, this model's runs are replayed as CUDA graphs. The telling model's runs are not,
+/// because it passes its batch size through the host.
+TEST_P(ModelBatches, GiveRunnersTheResultsOfTheirOwnFramesInReplays) {
+  TinyModel tiny({-1, 1, 3, 8});
+  const Graph graph(stage(tiny.node("mean", "GlobalAveragePool", {"x"}).output("mean"), ""));
+  std::deque<Runner> runners;
+  std::vector<Runner*> all;
+  for (const double rate_hz : {500, 700, 1100}) {
+    all.push_back(&runners.emplace_back(open_counting_camera("sim", rate_hz), device(), graph));
+    all.back()->add([&](const Frame& frame, const ResultLease& results) {
+      EXPECT_EQ(level_of(*results), static_cast<long>(frame.info().id % 256));
+    });
+  }
+  run_together(all, Until::frames(40));
+  for (const Runner& runner : runners) EXPECT_EQ(runner.report().processed, 40U);
+}
+
 TEST_P(ModelBatches, RefuseBadOptionsAndModels) {
   for (const char* options : {"batch=0", "batch=257", "deadline_ms=-1", "deadline_ms=10001"}) {
     EXPECT_TRUE(refuses([&] { return Graph(stage(telling_model(1), options)); }, {"from"}));

@@ -101,6 +101,27 @@ TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileItDecidesAndSignals) {
   EXPECT_EQ(counts[99] - counts[10], 0U);
 }
 
+/// ONNX Runtime allocates, but a batch never runs on the thread that handles the frames.
+TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileCamerasShareBatches) {
+  require_inference();
+  if (IsSkipped() || HasFatalFailure()) return;
+  const TempDir folder;
+  Graph graph;
+  graph.input().infer(folder.write("m.onnx", means_model({-1, 3, 4, 4}).bytes())).output("raw");
+  Runner first(open_counting_camera(), device(), graph);
+  Runner second(open_counting_camera(), device(), graph);
+  std::array<std::uint64_t, 60> counts{};
+  std::size_t sets = 0;
+  first.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
+    counts[sets++] = allocations_on_this_thread();
+  });
+  MatchOptions by_count;
+  by_count.by = MatchBy::count;
+  run_together({&first, &second}, Until::frames(counts.size()), by_count);
+  ASSERT_EQ(sets, counts.size());
+  EXPECT_EQ(counts[59] - counts[10], 0U);
+}
+
 CUGRAB_ON_TARGETS(RunnerLoop, shipped_targets());
 
 }  // namespace

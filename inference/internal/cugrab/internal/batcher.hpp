@@ -50,7 +50,8 @@ class Batcher : Immovable {
   void join(BatchMember& member);
   /// The member's tickets must have been awaited.
   void leave(const BatchMember& member) noexcept;
-  /// Has a GPU provider prepare its kernels for full batches, which can take a second.
+  /// Has a GPU provider prepare for full batches, which can take a second. Call it before the
+  /// cameras start, because no thread may synchronize the whole GPU while a graph is recorded.
   void warm_up();
   /// Says for people how the frames run.
   [[nodiscard]] std::string describe();
@@ -93,6 +94,7 @@ class Batcher : Immovable {
   std::optional<std::string> obstacle_;
   std::size_t capacity_ = 1;
   std::size_t allocated_ = 0;
+  std::size_t warm_capacity_ = 0;
   std::size_t padded_size_ = 1;
   std::size_t single_runs_ = 0;
   bool is_paused_ = false;

@@ -16,6 +16,9 @@ struct BatchMemory {
   std::vector<Buffer> buffers;
   ModelInputs in{};
   void* out = nullptr;
+  /// This CUDA graph replays a run in this memory, until the model runs at another batch size.
+  std::shared_ptr<void> replay{};
+  std::size_t replay_epoch = 0;
 };
 
 /// Enqueues a session's runs on a stream, whether its provider computes on the GPU or the CPU.
@@ -51,6 +54,9 @@ class ModelRunner : Immovable {
   /// Allocates all that batches of up to `size` images need. `last_user` is the stream that reads
   /// their outputs.
   [[nodiscard]] BatchMemory allocate_batch(std::size_t size, Stream& last_user);
+  /// Runs a batch, so that the provider chooses its kernels, and then tries to record the run as a
+  /// CUDA graph, which spares most of the time that launching takes. Returns whether it could.
+  bool prepare_replay(BatchMemory& batch, std::size_t size);
   /// Enqueues a run on the model's own stream.
   void enqueue_batch(const BatchMemory& batch, std::size_t size, std::exception_ptr& failure);
   /// Enqueues the copy of one image's outputs, from a batch that ran at `size` to a prediction.
@@ -74,6 +80,8 @@ class ModelRunner : Immovable {
   std::vector<Buffer> staging_;
   /// A single image runs in this batch if the batch size is fixed above 1.
   std::optional<BatchMemory> padded_;
+  std::size_t run_size_ = 0;
+  std::size_t epoch_ = 0;  ///< It counts the changes of the batch size.
   std::mutex mutex_;
 };
 
