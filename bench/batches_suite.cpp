@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 #include <future>
@@ -38,8 +39,11 @@ class BareModel {
   [[nodiscard]] const std::string& description() const { return model_.description(); }
 
   /// Returns the time a frame, over as many runs as fit in a window. The stream never runs dry,
-  /// because the loop waits only for the run before the latest.
-  Sample time_a_frame() {
+  /// because the loop waits only for the run before the latest. With `replays`, each run is one
+  /// CUDA graph if the model allows that, as in a runner's batches.
+  Sample time_a_frame(bool replays) {
+    if (!replays) memory_.replay = nullptr;
+    if (replays && !memory_.replay) model_.prepare_replay(memory_, size_);
     std::array<Event, 2> passed{Event(model_.stream().device()), Event(model_.stream().device())};
     std::size_t runs = 0;
     const double us = time_us([&] {
@@ -68,10 +72,13 @@ std::vector<Sample> run_rig(const Device& device, const Graph& graph, Size size,
                             double& megabytes) {
   const double free_before = free_megabytes(device);
   std::atomic<std::uint64_t> frames{0};
+  RunnerOptions options;
+  // These cameras always outrun their pipelines, so their warnings of lost frames say nothing.
+  options.acquisition.on_event = [](const CameraEvent& /*event*/) {};
   std::deque<Runner> runners;
   std::vector<Runner*> all;
   while (runners.size() < rig_cameras) {
-    all.push_back(&runners.emplace_back(open_idle_camera(size), device, graph));
+    all.push_back(&runners.emplace_back(open_idle_camera(size), device, graph, options));
     all.back()->add([&](const Frame& /*frame*/, const ResultLease& results) {
       const Prediction& prediction = results->prediction();
       static_cast<void>(prediction.host(prediction.arrays().front().name));
@@ -112,7 +119,7 @@ Table measure_batches(const Device& device, const std::string& model, Size size,
   if (model.empty()) throw InputError("the table 'batches' needs a model. Give --model FILE.");
   // The bare model comes first, so that neither rig is charged for loading the provider's code.
   BareModel bare(device, model);
-  static_cast<void>(bare.time_a_frame());
+  static_cast<void>(bare.time_a_frame(false));
   double batched_mb = 0;
   double separate_mb = 0;
   const auto rig = [&](bool shares, double& megabytes) {
@@ -121,7 +128,8 @@ Table measure_batches(const Device& device, const std::string& model, Size size,
     };
   };
   const std::vector<Contender> contenders{
-      {"bare model", repeat([&] { return bare.time_a_frame(); })},
+      {"bare model", repeat([&] { return bare.time_a_frame(false); })},
+      {"bare model, replayed", repeat([&] { return bare.time_a_frame(true); })},
       {"eight cameras in batches", rig(true, batched_mb)},
       {"eight separate pipelines", rig(false, separate_mb)}};
   Table table{"batches", "Time a frame through a model", size,
@@ -136,10 +144,13 @@ Table measure_batches(const Device& device, const std::string& model, Size size,
   if (!device.is_gpu()) return table;
   table.listing += fmt::format("  GPU memory: {:.0f} MB in batches, {:.0f} MB separately\n",
                                batched_mb, separate_mb);
-  const double batched_us = table.figures[1].median_us;
+  const auto over = [&](std::string_view baseline) {
+    return table.find("eight cameras in batches")->median_us / table.find(baseline)->median_us;
+  };
   table.goals = {
-      {"batches: time a frame / separate pipelines", batched_us / table.figures[2].median_us, 0.4},
-      {"batches: time a frame / bare model", batched_us / table.figures[0].median_us, 1 / 0.9},
+      {"batches: time a frame / separate pipelines", over("eight separate pipelines"), 1 / 2.5},
+      {"batches: time a frame / bare model", over("bare model"), 1 / 0.9},
+      {"batches: time a frame / bare model, replayed", over("bare model, replayed"), 1 / 0.9},
       {"batches: GPU memory / separate pipelines", batched_mb / separate_mb, 0.5}};
   return table;
 }
