@@ -72,7 +72,13 @@ if(CUGRAB_HAS_CUDA)
   target_link_libraries(cugrab_commands PRIVATE CUDA::cudart_static) # doctor asks it about the GPUs.
 endif()
 
-add_executable(cugrab_cli src/command_line.cpp src/main.cpp)
+add_executable(cugrab_cli
+  src/main.cpp
+  src/options/camera_options.cpp
+  src/options/frame_commands.cpp
+  src/options/processing_options.cpp
+  src/options/setup_commands.cpp
+  src/options/stage_help.cpp)
 cugrab_configure(cugrab_cli)
 set_target_properties(cugrab_cli PROPERTIES OUTPUT_NAME cugrab)
 target_link_libraries(cugrab_cli PRIVATE cugrab_commands CLI11::CLI11)
