@@ -10,6 +10,8 @@ cugrab_library(imageio
   src/png_read.cpp
   src/png_write.cpp
   src/pnm.cpp
+  src/stack_writer.cpp
+  src/tiff_directory.cpp
   src/tiff_read.cpp
   src/tiff_write.cpp
   src/turbo_jpeg.cpp)

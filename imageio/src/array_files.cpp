@@ -13,9 +13,8 @@ namespace cugrab::detail {
 
 /// A version 1.0 header has the magic string, the version, the length of a padded Python literal,
 /// and that literal.
-void write_npy_header(OutputFile& file, std::string_view type,
-                      const std::vector<std::int64_t>& shape) {
-  constexpr std::size_t alignment = 64;
+std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape,
+                       std::size_t alignment) {
   constexpr std::size_t prefix_bytes = 10;
   std::string description =
       fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type,
@@ -33,8 +32,25 @@ void write_npy_header(OutputFile& file, std::string_view type,
       0,
       static_cast<std::uint8_t>(description.size()),
       static_cast<std::uint8_t>(description.size() >> 8U)};
-  file.write(prefix.data(), prefix.size());
-  file.write(description);
+  return std::string(prefix.begin(), prefix.end()) + description;
+}
+
+const char* npy_type(PixelFormat format) {
+  if (bit_depth(format) == 32) return "<f4";
+  return bit_depth(format) == 8 ? "|u1" : "<u2";
+}
+
+const char* npy_type(TensorType type) { return type == TensorType::f32 ? "<f4" : "<f2"; }
+
+std::vector<std::int64_t> npy_shape(const ImageSpec& image) {
+  std::vector<std::int64_t> shape{image.size.height, image.size.width};
+  if (channels(image.format) == 3) shape.push_back(3);
+  return shape;
+}
+
+void write_npy_header(OutputFile& file, std::string_view type,
+                      const std::vector<std::int64_t>& shape) {
+  file.write(npy_header(type, shape));
 }
 
 void write_raw(OutputFile& file, const ImageView& image) {
@@ -43,18 +59,13 @@ void write_raw(OutputFile& file, const ImageView& image) {
 }
 
 void write_npy(OutputFile& file, const ImageView& image) {
-  const int depth = bit_depth(image.format());
-  const char* integer = depth == 8 ? "|u1" : "<u2";
-  std::vector<std::int64_t> shape{image.height(), image.width()};
-  if (channels(image.format()) == 3) shape.push_back(3);
-  write_npy_header(file, depth == 32 ? "<f4" : integer, shape);
+  write_npy_header(file, npy_type(image.format()), npy_shape(image.spec()));
   write_raw(file, image);
 }
 
 void write_npy_header(OutputFile& file, const TensorSpec& spec) {
   const std::array<int, 4> shape = spec.shape();
-  write_npy_header(file, spec.type == TensorType::f32 ? "<f4" : "<f2",
-                   {shape.begin(), shape.end()});
+  write_npy_header(file, npy_type(spec.type), {shape.begin(), shape.end()});
 }
 
 }  // namespace cugrab::detail

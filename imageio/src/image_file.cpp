@@ -13,6 +13,7 @@
 #include "cugrab/internal/array_file.hpp"
 #include "cugrab/internal/buffer_state.hpp"
 #include "cugrab/internal/format_table.hpp"
+#include "cugrab/jpeg.hpp"
 
 namespace cugrab {
 namespace {
@@ -46,17 +47,8 @@ Holds needed_for(PixelFormat format) {
   return family == detail::Family::rgb ? Holds::integers : Holds::gray;
 }
 
-/// Returns the extension in lower case, and in its usual spelling.
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension().string();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  if (extension == ".jpeg") return ".jpg";
-  return extension == ".tiff" ? ".tif" : extension;
-}
-
 const FileType& file_type_for(const fs::path& path, PixelFormat format) {
-  const std::string extension = extension_of(path);
+  const std::string extension = detail::usual_extension(path);
   const FileType* named = nullptr;
   std::string choices;
   for (const FileType& type : file_types) {
@@ -105,6 +97,21 @@ Image decode(detail::Decoder& decoder, const Device& device, Memory memory) {
 
 }  // namespace
 
+std::string detail::usual_extension(const fs::path& path) {
+  std::string extension = path.extension().string();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (extension == ".jpeg") return ".jpg";
+  return extension == ".tiff" ? ".tif" : extension;
+}
+
+void detail::require_host_view(const fs::path& path, const ImageView& image) {
+  if (image.memory() != Memory::device) return;
+  throw InputError(fmt::format(
+      "cannot write '{}': the CPU cannot read a view of 'device' memory. Pass host() instead.",
+      path.string()));
+}
+
 std::vector<detail::Page> detail::probe_pages(const fs::path& path) {
   return open_decoder(path)->pages();
 }
@@ -116,11 +123,13 @@ Image detail::read_page(const fs::path& path, std::uint64_t place) {
 bool detail::has_readable_extension(const fs::path& path) {
   constexpr std::array<std::string_view, 8> readable{".bmp", ".npy", ".png", ".pgm",
                                                      ".ppm", ".pnm", ".tif", ".jpg"};
-  return std::count(readable.begin(), readable.end(), extension_of(path)) > 0;
+  return std::count(readable.begin(), readable.end(), usual_extension(path)) > 0;
 }
 
+bool detail::has_jpeg_extension(const fs::path& path) { return usual_extension(path) == ".jpg"; }
+
 bool detail::has_raw_extension(const fs::path& path) {
-  const std::string extension = extension_of(path);
+  const std::string extension = usual_extension(path);
   return extension == ".raw" || extension == ".bin" || extension == ".yuv";
 }
 
@@ -131,11 +140,7 @@ Image read_image(const fs::path& path, const Device& device, Memory memory) {
 Image read_image(const fs::path& path) { return detail::read_page(path, 0); }
 
 void write_image(const fs::path& path, const ImageView& image) {
-  if (image.memory() == Memory::device) {
-    throw InputError(fmt::format(
-        "cannot write '{}': the CPU cannot read a view of 'device' memory. Pass host() instead.",
-        path.string()));
-  }
+  detail::require_host_view(path, image);
   const FileType& type = file_type_for(path, image.format());
   detail::OutputFile file(path);
   type.write(file, image);
@@ -146,6 +151,19 @@ void write_image(const fs::path& path, const InputImage& image) {
   detail::BufferState* buffer = detail::Internals::buffer(image);
   write_image(path, buffer != nullptr ? buffer->host(Access::read, detail::Internals::layout(image))
                                       : image.peek());
+}
+
+void write_jpeg(const fs::path& path, const ImageView& image, int quality) {
+  detail::require_host_view(path, image);
+  detail::require_jpeg_quality(quality);
+  if (!detail::has_jpeg_extension(path)) {
+    throw InputError(
+        fmt::format("cannot write a JPEG to '{}'. End the name with .jpg.", path.string()));
+  }
+  file_type_for(path, image.format());
+  detail::OutputFile file(path);
+  detail::write_jpeg_at(file, image, quality);
+  file.commit();
 }
 
 void write_tensor(const fs::path& path, const Tensor& tensor) {
@@ -165,10 +183,10 @@ void require_writable(const fs::path& path, const TensorSpec& spec) {
   detail::require_array_file(path, fmt::format("a {} tensor", to_string(spec)));
 }
 
-bool detail::is_npy(const fs::path& path) { return extension_of(path) == ".npy"; }
+bool detail::is_npy(const fs::path& path) { return usual_extension(path) == ".npy"; }
 
 void detail::require_array_file(const fs::path& path, std::string_view subject) {
-  if (!is_npy(path) && extension_of(path) != ".raw") {
+  if (!is_npy(path) && usual_extension(path) != ".raw") {
     throw InputError(fmt::format("cannot write {} to '{}'. End the name with .npy or .raw.",
                                  subject, path.string()));
   }

@@ -8,6 +8,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/event.hpp"
+#include "cugrab/internal/image_probe.hpp"
 #include "cugrab/transfer.hpp"
 #include "gpu_jpeg.hpp"
 
@@ -108,8 +109,7 @@ class JpegDecoding : public Coding {
 class JpegEncoding : public Coding {
  public:
   JpegEncoding(const Device& device, int quality) : Coding(device), quality_(quality) {
-    if (quality >= 1 && quality <= 100) return;
-    throw InputError(fmt::format("JPEG's quality is from 1 to 100, not {}.", quality));
+    require_jpeg_quality(quality);
   }
 
   void encode(const InputImage& in, OptionalStream given) {

@@ -31,9 +31,10 @@ void read_shape(const std::vector<std::uint32_t>& shape, bool is_fortran, NpyLay
                                  abridged(fmt::format("{}", fmt::join(shape, ", ")))));
   };
   const auto is_side = [](std::uint32_t length) { return length >= 1 && length <= UINT16_MAX; };
-  if (shape.size() < 2 || shape.size() > 4 || !std::all_of(shape.begin(), shape.end(), is_side)) {
-    refuse();
-  }
+  if (shape.size() < 2 || shape.size() > 4) refuse();
+  // The first of three or four axes may count the images of a long stack.
+  const bool is_count = shape.size() > 2 && shape[0] >= 1 && shape[0] <= (1U << 24U);
+  if (!std::all_of(shape.begin() + (is_count ? 1 : 0), shape.end(), is_side)) refuse();
   std::vector<NpyLayout::Axis> axes(shape.size());
   std::uint64_t stride = 1;
   for (std::size_t i = 0; i < shape.size(); ++i) {

@@ -16,7 +16,8 @@
 namespace cugrab::detail {
 namespace {
 
-constexpr std::size_t max_pages = 65535;
+/// Before version 4.5, libtiff numbers its pages with 16 bits.
+constexpr std::size_t max_pages = sizeof(tdir_t) > 2 ? 1'000'000 : 65535;
 
 /// ImageJ gives a stack of over 4 GB one directory, and stores the images one after another. This
 /// bit in a page's place says that the rest is an image's number in such a stack.

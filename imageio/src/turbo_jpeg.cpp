@@ -124,10 +124,19 @@ std::unique_ptr<Decoder> open_jpeg(const InputFile& file) {
   return std::make_unique<JpegFile>(file);
 }
 
+void require_jpeg_quality(int quality) {
+  if (quality >= 1 && quality <= 100) return;
+  throw InputError(fmt::format("JPEG's quality is from 1 to 100, not {}.", quality));
+}
+
 void write_jpeg(OutputFile& file, const ImageView& image) {
+  write_jpeg_at(file, image, file_quality);
+}
+
+void write_jpeg_at(OutputFile& file, const ImageView& image, int quality) {
   JpegBytes bytes;
   if (sample_bytes(image.format()) == 1) {
-    turbo_encode(image, file_quality, bytes);
+    turbo_encode(image, quality, bytes);
   } else {
     const auto maximum = static_cast<unsigned>(max_sample(image.format()));
     const std::size_t samples = image.row_bytes() / 2;
@@ -141,7 +150,7 @@ void write_jpeg(OutputFile& file, const ImageView& image) {
     }
     const PixelFormat format =
         channels(image.format()) == 3 ? PixelFormat::rgb8 : PixelFormat::mono8;
-    turbo_encode({narrow.data(), image.size(), format}, file_quality, bytes);
+    turbo_encode({narrow.data(), image.size(), format}, quality, bytes);
   }
   file.write(bytes.data(), bytes.size());
 }

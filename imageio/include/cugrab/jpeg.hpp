@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -57,5 +58,8 @@ class JpegEncoder {
  private:
   std::shared_ptr<detail::JpegEncoding> state_;
 };
+
+/// Writes a .jpg file as `write_image` does, but with a quality from 1 to 100 in place of 95.
+void write_jpeg(const std::filesystem::path& path, const ImageView& image, int quality);
 
 }  // namespace cugrab

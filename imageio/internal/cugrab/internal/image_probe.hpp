@@ -23,6 +23,9 @@ struct Page {
 
 /// Returns whether the extension, in upper or lower case, is of a type that `read_image` reads.
 [[nodiscard]] bool has_readable_extension(const std::filesystem::path& path);
+[[nodiscard]] bool has_jpeg_extension(const std::filesystem::path& path);
+/// Throws `InputError` unless the quality is from 1 to 100.
+void require_jpeg_quality(int quality);
 /// Returns whether the extension is that of a raw dump, which holds frames without a header.
 [[nodiscard]] bool has_raw_extension(const std::filesystem::path& path);
 
