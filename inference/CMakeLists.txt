@@ -7,6 +7,7 @@ cugrab_library(inference
   src/mask_logits.cpp
   src/model.cpp
   src/model_client.cpp
+  src/model_info.cpp
   src/model_metadata.cpp
   src/model_runner.cpp
   src/object_reader.cpp

@@ -1,8 +1,11 @@
 #include "file_player.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "cugrab/error.hpp"
 #include "cugrab/internal/wire.hpp"
 
 namespace cugrab::detail {
@@ -10,7 +13,11 @@ namespace cugrab::detail {
 /// Plays the frames for one acquisition. A file waits for a free buffer, so it loses no frame.
 class FilePlayer::Run final : public FrameProducer {
  public:
-  Run(FilePlayer& player, const Registers& settings) : player_(player), settings_(settings) {}
+  Run(FilePlayer& player, const Registers& settings)
+      : player_(player),
+        settings_(settings),
+        first_(settings.get(Register::start_frame)),
+        first_due_(player.frames_->due(settings, first_)) {}
 
   bool wait_for_frame(Clock::time_point /*room_since*/) noexcept override {
     std::unique_lock lock(player_.mutex_);
@@ -21,8 +28,8 @@ class FilePlayer::Run final : public FrameProducer {
       }
       const Clock::duration period = period_of(player_.settings_.real(Register::frame_rate));
       const Clock::time_point due =
-          std::max(index_ > 0 ? last_due_ + period : *player_.started_,
-                   *player_.started_ + player_.frames_->due(settings_, index_));
+          std::max(index_ > first_ ? last_due_ + period : *player_.started_,
+                   *player_.started_ + player_.frames_->due(settings_, index_) - first_due_);
       const Clock::time_point now = Clock::now();
       if (now >= due) {
         // A player that has fallen behind runs slower, and does not catch up in a burst.
@@ -43,9 +50,9 @@ class FilePlayer::Run final : public FrameProducer {
         report.time = last_due_ - player_.opened_;
       }
       if (!report.played) report.played = position_;
-      const bool is_last =
-          ++position_.sequence == player_.frames_->length(settings_) || report.ends_pass;
-      if (is_last) position_ = {position_.pass + 1};
+      ++position_.sequence;
+      const std::optional<std::uint64_t> length = player_.frames_->length(settings_);
+      if (length ? index_ % *length == 0 : report.ends_pass) position_ = {position_.pass + 1};
       return report;
     } catch (...) {
       const std::lock_guard lock(player_.mutex_);
@@ -70,11 +77,18 @@ class FilePlayer::Run final : public FrameProducer {
   FilePlayer& player_;
   /// The run keeps the size and format that it began with, so its frames always fit the pool.
   Registers settings_;
-  std::uint64_t index_ = 0;
+  std::uint64_t first_;
+  Clock::duration first_due_;
+  std::uint64_t index_ = first_;
   PlayedPosition position_;
   Clock::time_point last_due_;
   bool is_cancelled_ = false;
 };
+
+void refuse_start_frame(std::uint64_t start, std::uint64_t frames) {
+  throw InputError(fmt::format(
+      "cannot start at frame {}: the file's frames are numbered from 0 to {}.", start, frames - 1));
+}
 
 FilePlayer::FilePlayer(std::unique_ptr<StoredFrames> frames) : frames_(std::move(frames)) {
   description_.add_device_control(frames_->model(), "FILE");
@@ -109,10 +123,20 @@ Reply FilePlayer::write(std::uint64_t address, std::size_t size, const void* dat
 
 std::optional<std::uint64_t> FilePlayer::length() const {
   const std::lock_guard lock(mutex_);
-  return frames_->length(settings_);
+  const std::optional<std::uint64_t> all = frames_->length(settings_);
+  if (!all) return std::nullopt;
+  return *all - std::min(*all, settings_.get(Register::start_frame));
+}
+
+void FilePlayer::require_start_frame() const {
+  const std::lock_guard lock(mutex_);
+  const std::optional<std::uint64_t> all = frames_->length(settings_);
+  const std::uint64_t start = settings_.get(Register::start_frame);
+  if (all && start >= *all) refuse_start_frame(start, *all);
 }
 
 std::unique_ptr<FrameProducer> FilePlayer::open_run() {
+  require_start_frame();
   const std::scoped_lock lock(frames_mutex_, mutex_);
   frames_->prepare(settings_);
   started_.reset();

@@ -23,7 +23,10 @@ class FilePlayer final : public Port {
   Reply read(std::uint64_t address, std::size_t size, void* out) override;
   Reply write(std::uint64_t address, std::size_t size, const void* data) override;
 
+  /// Returns the number of frames from StartFrame to the end, if the file states it.
   [[nodiscard]] std::optional<std::uint64_t> length() const;
+  /// Throws `InputError` if the file is known to end before StartFrame.
+  void require_start_frame() const;
   [[nodiscard]] Timeline timeline() const { return frames_->timeline(); }
   [[nodiscard]] std::optional<std::string> chunk_description() const {
     return frames_->chunk_description();

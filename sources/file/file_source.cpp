@@ -26,6 +26,7 @@ class FileSource final : public GenicamSource {
 
   [[nodiscard]] FlowSetInfo flow_set_info() const override {
     static_cast<void>(size());  // It has the better message for a raw dump whose size is not set.
+    player_.require_start_frame();
     return GenicamSource::flow_set_info();
   }
 

@@ -35,13 +35,14 @@ class StoredFrames : Immovable {
   /// The player calls this before each run. It throws `InputError` if the settings do not fit the
   /// files.
   virtual void prepare(const Registers& settings) = 0;
-  /// Reads a frame into a buffer of `payload_bytes`. `index` goes on counting when the frames loop.
-  /// The report's id and `played` may be left empty. Throws `InputError` to end the run.
+  /// Reads a frame into a buffer of `payload_bytes`. `index` starts at StartFrame, and goes on
+  /// counting when the frames loop. The report's id and `played` may be left empty. Throws
+  /// `InputError` to end the run.
   [[nodiscard]] virtual PayloadReport read(const Registers& settings, std::uint64_t index,
                                            std::uint8_t* buffer) = 0;
   [[nodiscard]] virtual std::vector<std::string> take_warnings() = 0;
 
-  /// Returns the earliest time for a frame, counted from the start of the run.
+  /// Returns the earliest time for a frame, counted from the time of frame 0.
   [[nodiscard]] virtual Clock::duration due(const Registers& /*settings*/,
                                             std::uint64_t /*index*/) const noexcept {
     return {};
@@ -55,6 +56,9 @@ class StoredFrames : Immovable {
     description.begin_category("Playback");
     description.add_real({"AcquisitionFrameRate", "At 0, frames play as fast as they are taken."},
                          Register::frame_rate, {0, 0, 1e6, "Hz"});
+    description.add_integer({"StartFrame", "Each run starts at this frame, counted from 0.",
+                             Description::Settable::before_start},
+                            Register::start_frame, {0, 0, INT64_MAX});
   }
 
   static void describe_replay_speed(Description& description) {
@@ -75,6 +79,9 @@ class StoredFrames : Immovable {
     return report;
   }
 };
+
+/// Throws an `InputError` which says that a file of `frames` frames has no frame `start`.
+[[noreturn]] void refuse_start_frame(std::uint64_t start, std::uint64_t frames);
 
 /// Opens image files. It checks every file's header at once.
 [[nodiscard]] std::unique_ptr<StoredFrames> open_image_sequence(const ImageFolder& folder);

@@ -121,6 +121,8 @@ enum class Register : std::uint32_t {
   timestamp_latch,
   timestamp,
 
+  start_frame,
+
   count,
 };
 

@@ -48,11 +48,12 @@ class VideoFile final : public StoredFrames {
     return from_seconds(speed > 0 ? std::clamp(seconds / speed, 0.0, longest_s) : 0);
   }
 
-  void prepare(const Registers& /*settings*/) override {
+  void prepare(const Registers& settings) override {
     if (!reader_ || position_ > 0) rewind();
     failure_ = nullptr;
     pass_start_ = {};
-    next_time_ = first_time_;
+    skip_to(settings.get(Register::start_frame));
+    next_time_ = reader_->frame().time;
   }
 
   std::vector<std::string> take_warnings() override { return {}; }
@@ -93,6 +94,20 @@ class VideoFile final : public StoredFrames {
     return reader_->frame();
   }
 
+  /// Decodes the frames before `start`, because not every container can seek exactly.
+  void skip_to(std::uint64_t start) {
+    // Counting the frames is far quicker than decoding them all and then failing.
+    constexpr std::uint64_t far = 500;
+    if (start >= far) {
+      const std::uint64_t frames = measure_video_file(path_).frames;
+      if (start >= frames) refuse_start_frame(start, frames);
+    }
+    while (position_ < start) {
+      ++position_;
+      if (!advance()) refuse_start_frame(start, position_);
+    }
+  }
+
   /// Not every container can seek exactly, so the file is opened again.
   void rewind() {
     reader_.reset();
@@ -116,7 +131,7 @@ class VideoFile final : public StoredFrames {
 
   std::filesystem::path path_;
   std::string name_;
-  std::uint64_t position_ = 0;           ///< It counts the frames that this pass has given.
+  std::uint64_t position_ = 0;           ///< It is the number of the next frame.
   std::unique_ptr<VideoReader> reader_;  ///< It holds the next frame, and is null between passes.
   VideoImage image_;
   std::exception_ptr failure_;
