@@ -24,6 +24,7 @@ add_library(cugrab_commands STATIC
   src/file_plan.cpp
   src/grab.cpp
   src/grab_report.cpp
+  src/info.cpp
   src/interrupt.cpp
   src/list.cpp
   src/network.cpp

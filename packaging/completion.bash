@@ -16,12 +16,14 @@ _cugrab() {
     --signal) words='UserOutput0 UserOutput1 UserOutput2 UserOutput3' ;;
     --receiver) words='auto direct aravis' ;;
     --usb-mode) words='auto sync async' ;;
+    --as) words=$(printf '%s ' Mono{8,10,12,16} Bayer{RG,GR,GB,BG}{8,10,12,16} RGB8 BGR8) ;;
     --byte-order) words='little big' ;;
     *)
       if ((COMP_CWORD == 1)); then
         words="--help --version $("$1" --help | sed -n '/^subcommands:/I,$s/^  \([a-z]\+\) .*/\1/p')"
       elif [[ $typed == -* ]]; then
-        words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*' | sort -u)
+        words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE -- '^ {2,6}-[^ ]*( --[^ ]*)?' |
+          grep -o -- '--[a-z][a-z0-9-]*')
       fi
       ;;
   esac

@@ -12,6 +12,7 @@ cugrab_library(runner
   src/output_name.cpp
   src/preview.cpp
   src/preview_renderer.cpp
+  src/progress_meter.cpp
   src/recording_output.cpp
   src/result_json.cpp
   src/result_writer.cpp
@@ -20,6 +21,7 @@ cugrab_library(runner
   src/save_queue.cpp
   src/signaller.cpp
   src/sink_list.cpp
+  src/snap.cpp
   src/stream_output.cpp
   src/table_writer.cpp
   src/video_clock.cpp

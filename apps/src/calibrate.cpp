@@ -11,6 +11,7 @@
 #include "cugrab/internal/clock.hpp"
 #include "file_plan.hpp"
 #include "interrupt.hpp"
+#include "progress.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -81,13 +82,25 @@ Exit make_calibration(const CalibrateCommandOptions& options) {
   Camera camera = open_camera(options.run.cameras, 0);
 
   CalibrateOptions wanted = library_options(options, camera);
-  bool has_started = false;
+  // A file plays only once, so it may end before the limit.
+  const ProgressMeter to_limit(camera, Until::frames(wanted.frame_count));
+  const ProgressMeter to_end(camera, {});
+  RunReport so_far;
   std::optional<std::uint64_t> shown;
   wanted.keep_going = [&](std::uint64_t frames) {
     // By the first call, nothing about the file or the options can be refused any more.
-    if (!std::exchange(has_started, true)) files.warn_of_existing_outputs();
+    if (!so_far.start) {
+      files.warn_of_existing_outputs();
+      so_far.start = detail::Clock::now();
+    }
     if (std::exchange(shown, frames) != frames) {
-      show_status(fmt::format("{} of {} frames", frames, wanted.frame_count));
+      so_far.processed = frames;
+      so_far.elapsed = detail::Clock::now() - *so_far.start;
+      const RunProgress progress = std::max(
+          to_limit.measure(so_far).value_or(RunProgress{}),
+          to_end.measure(so_far).value_or(RunProgress{}),
+          [](const RunProgress& a, const RunProgress& b) { return a.fraction < b.fraction; });
+      show_status(fmt::format("{}  {} frames", progress_bar(progress), frames));
     }
     return !interrupt.requested();
   };

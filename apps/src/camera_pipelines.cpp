@@ -67,15 +67,16 @@ auto in_context(const std::string& context, const Make& make) {
   }
 }
 
-std::vector<std::string> pipeline_texts(const GrabOptions& options) {
+std::vector<NamedPipeline> pipeline_texts(const GrabOptions& options) {
   std::vector<std::string> values = options.pipelines;
   for (std::string& value : values) {
     // A pipeline may start with a blank, which keeps the name from being read as a camera.
     if (starts_with_branch_name(value, options)) value.insert(0, " ");
   }
-  std::vector<std::string> texts(camera_count(options.cameras));
+  std::vector<NamedPipeline> texts(camera_count(options.cameras));
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    texts[i] = value_for("-p", values, i, texts.size()).value_or(options.pipeline);
+    const std::optional<std::string> given = value_for("-p", values, i, texts.size());
+    texts[i] = {given.value_or(options.pipeline), !given};
   }
   return texts;
 }
@@ -83,15 +84,16 @@ std::vector<std::string> pipeline_texts(const GrabOptions& options) {
 }  // namespace
 
 std::vector<CameraPipeline> camera_pipelines(const GrabOptions& options) {
-  const std::vector<std::string> texts = pipeline_texts(options);
-  const bool differ = std::any_of(texts.begin(), texts.end(),
-                                  [&](const std::string& text) { return text != texts.front(); });
+  const std::vector<NamedPipeline> texts = pipeline_texts(options);
+  const bool differ = std::any_of(texts.begin(), texts.end(), [&](const NamedPipeline& each) {
+    return each.text != texts.front().text;
+  });
   std::vector<CameraPipeline> pipelines;
   for (std::size_t i = 0; i < texts.size(); ++i) {
     const std::string whose = differ ? fmt::format("camera {}: ", i) : "";
-    const auto read = [&] { return Graph(texts[i]); };
+    const auto read = [&] { return Graph(texts[i].text); };
     CameraPipeline own{i > 0 && !differ ? pipelines.front().graph : in_context(whose, read),
-                       differ ? std::optional(texts[i]) : std::nullopt,
+                       {texts[i].text, texts[i].is_default, differ},
                        value_for("--save-if", options.conditions, i, texts.size())};
     if (own.save_if) {
       in_context("--save-if: " + whose, [&] { return Condition(*own.save_if, own.graph); });

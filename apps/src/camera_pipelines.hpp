@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "grab_report.hpp"
 
 namespace cugrab::app {
 
 /// Holds what -p and --save-if ask of one camera.
 struct CameraPipeline {
   Graph graph;
-  std::optional<std::string> own_text;  ///< It is empty if all cameras have the same pipeline.
+  NamedPipeline named;
   std::optional<std::string> save_if;
 };
 

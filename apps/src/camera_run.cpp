@@ -64,7 +64,7 @@ CameraRun::CameraRun(const GrabOptions& options, const std::vector<CameraPipelin
       camera_(open_camera(options.cameras, index)),
       description_{camera_.info().id, camera_.size(), camera_.format()} {
   runner_options_.save_if = pipelines[index].save_if;
-  description_.pipeline = pipelines[index].own_text;
+  description_.pipeline = pipelines[index].named;
   for (const SavedOutput& file : files_) file.name.require_outside_played_folder(description_.id);
   if (options.view) preview_ = std::make_shared<detail::Preview>(graph_, runner_options_);
   remove_unused_copies(graph_, files_);
@@ -80,7 +80,7 @@ void CameraRun::prepare(const Device& device, std::function<void(const CameraEve
   if (preview_) runner_->add(preview_);
   for (const SavedOutput& file : files_) {
     runner_->add(file_sinks_.emplace_back(
-        std::make_shared<FileSink>(file.name.text(), file.output, options_.video)));
+        std::make_shared<FileSink>(file.name.text(), file.output, options_.video, file.options)));
   }
   if (LastResults::is_needed(graph_)) {
     last_results_ = std::make_shared<LastResults>();

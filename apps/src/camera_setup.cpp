@@ -16,6 +16,18 @@ std::chrono::nanoseconds at_least(double seconds) {
   return std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
 }
 
+void start_at(Camera& camera, const std::string& frame) {
+  const std::optional<std::int64_t> number = detail::parse_integer(frame);
+  if (!number || *number < 0) {
+    throw InputError(fmt::format("--from takes a whole number from 0 up, not '{}'.", frame));
+  }
+  if (camera.is_live() || !camera.has_feature("StartFrame")) {
+    throw InputError(fmt::format("--from needs a file, a recording or a video, and '{}' is {}.",
+                                 camera.info().id, camera.is_live() ? "live" : "a stream"));
+  }
+  camera.set("StartFrame", *number);
+}
+
 }  // namespace
 
 std::size_t camera_count(const CameraOptions& options) {
@@ -61,6 +73,7 @@ Camera open_camera(const CameraOptions& options, std::size_t index) {
     }
   }
   for (const std::string& setting : own(options.settings)) assign(camera, setting);
+  for (const std::string& frame : own(options.start_frames)) start_at(camera, frame);
   for (const std::string& source : own(options.triggers)) camera.set_trigger(source);
   return camera;
 }

@@ -10,9 +10,11 @@
 namespace cugrab::app {
 
 CLI::App* add_grab(CLI::App& app, GrabOptions& options);
+CLI::App* add_snap(CLI::App& app, GrabOptions& options);
 CLI::App* add_view(CLI::App& app, GrabOptions& options);
 CLI::App* add_track(CLI::App& app, TrackOptions& options);
 CLI::App* add_calibrate(CLI::App& app, CalibrateCommandOptions& options);
+CLI::App* add_info(CLI::App& app, InfoOptions& options);
 CLI::App* add_list(CLI::App& app, ListOptions& options);
 CLI::App* add_features(CLI::App& app, FeaturesOptions& options);
 CLI::App* add_reset(CLI::App& app, std::string& camera);

@@ -7,6 +7,7 @@
 
 #include "cugrab/bead_tracker.hpp"
 #include "cugrab/calibrate.hpp"
+#include "cugrab/file_sink.hpp"
 #include "cugrab/frame_matcher.hpp"
 #include "cugrab/pipeline.hpp"
 #include "cugrab/video_options.hpp"
@@ -26,6 +27,7 @@ struct CameraOptions {
   std::vector<std::string> files;
   std::vector<std::string> settings;
   std::vector<std::string> triggers;
+  std::vector<std::string> start_frames;
   bool lenient = false;
 };
 
@@ -50,7 +52,7 @@ struct ViewOptions {
   std::vector<std::string> hosts;
 };
 
-/// `cugrab view` takes these options too, because it is `grab` with a web page.
+/// `view` is `grab` with a web page, and `snap` is `grab` of one picture, so they take these too.
 struct GrabOptions {
   CameraOptions cameras;
   std::optional<std::uint64_t> frames;
@@ -61,6 +63,7 @@ struct GrabOptions {
   bool explain = false;
   std::vector<std::string> outputs;
   VideoOptions video;
+  SaveOptions save;
   std::vector<std::string> conditions;
   std::vector<std::string> signals;
   std::vector<std::string> labels;
@@ -109,6 +112,11 @@ struct FeaturesOptions {
   bool json = false;
 };
 
+struct InfoOptions {
+  std::string path;
+  bool json = false;
+};
+
 struct ListOptions {
   bool json = false;
 };
@@ -130,6 +138,7 @@ Exit grab(const GrabOptions& options);
 Exit track(const TrackOptions& options);
 Exit make_calibration(const CalibrateCommandOptions& options);
 Exit features(const FeaturesOptions& options);
+Exit print_info(const InfoOptions& options);
 Exit list(const ListOptions& options);
 Exit doctor(const DoctorOptions& options);
 Exit bench(const BenchOptions& options);

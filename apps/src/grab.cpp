@@ -51,8 +51,8 @@ class GrabCommand {
     std::string text;
     for (std::size_t i = 0; i < runners_.size(); ++i) {
       if (i > 0) text += '\n';
-      if (const std::optional<std::string> own = cameras_[i].report().pipeline) {
-        text += fmt::format("Camera {}: {}\n", i, as_one_line(*own));
+      if (const NamedPipeline own = cameras_[i].report().pipeline; own.differs) {
+        text += fmt::format("Camera {}: {}\n", i, as_one_line(own.text));
       }
       text += runners_[i]->explain();
     }
@@ -68,6 +68,7 @@ class GrabCommand {
     std::unique_ptr<HttpServer> server;
     if (listener_) server = serve_page(*listener_, options_.view->hosts, cameras_);
     announce_streams();
+    for (Runner* runner : runners_) progress_.add(runner->camera(), until(options_));
 
     detail::ThreadGroup threads;
     threads.add_worker([this] { run_together(runners_, until(options_), match_options()); });

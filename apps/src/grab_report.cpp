@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "console.hpp"
+#include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/result_json.hpp"
 #include "cugrab/internal/video_writer.hpp"
 
@@ -58,6 +59,17 @@ std::string capture_line(const std::optional<CaptureMethod>& method) {
   return fmt::format("Capture  {}: {}\n", to_string(*method), meaning);
 }
 
+/// Someone who has named no pipeline may not expect edges, and learns here how to get the picture.
+std::string pipeline_line(const CameraReport& camera) {
+  const NamedPipeline& pipeline = camera.pipeline;
+  if (pipeline.text.empty() || (pipeline.is_default && pipeline.text == "none")) return {};
+  if (!pipeline.is_default) return fmt::format("Pipeline {}\n", as_one_line(pipeline.text));
+  const bool is_mosaic = detail::traits(camera.format).family == detail::Family::bayer;
+  return fmt::format(
+      "Pipeline {} (the default: edges). For the picture, add {}, or use cugrab snap FILE\n",
+      pipeline.text, is_mosaic ? "-p rgb (-p none keeps the mosaic)" : "-p none");
+}
+
 std::string channel_means(const ImageStats& stats) {
   if (!stats.channels) return {};
   const auto& [red, green, blue] = *stats.channels;
@@ -103,8 +115,7 @@ std::string summary(const CameraReport& camera, double seconds) {
       printable(camera.id), to_string(camera.size), to_string(camera.format),
       describe(camera.device), camera.buffers, to_string(camera.memory), camera.frames.delivered,
       seconds, camera.fps, losses(camera));
-  if (camera.pipeline) text += fmt::format("Pipeline {}\n", as_one_line(*camera.pipeline));
-  text += capture_line(camera.capture_method) + packet_line(camera.packets);
+  text += pipeline_line(camera) + capture_line(camera.capture_method) + packet_line(camera.packets);
   if (camera.frames.delivered > camera.unmatched) {
     text += fmt::format("Latency  {} median, {} at 99%, {} at most\n",
                         duration_text(camera.latency.percentile_us(0.5)),
@@ -178,7 +189,7 @@ Json as_json(const CameraReport& camera) {
         {"max", rounded(camera.latency.max_us())}}},
       {"receiver", camera.receiver ? Json(std::string(to_string(*camera.receiver))) : Json()},
   };
-  if (camera.pipeline) result["pipeline"] = *camera.pipeline;
+  if (!camera.pipeline.text.empty()) result["pipeline"] = camera.pipeline.text;
   if (camera.capture_method)
     result["capture_method"] = std::string(to_string(*camera.capture_method));
   if (camera.receiver == ReceiverKind::direct) {

@@ -16,13 +16,19 @@ namespace cugrab::app {
 /// Says whether a run has ended without a single frame from its camera, and why.
 enum class Silence { none, awaits_trigger, unexplained };
 
+struct NamedPipeline {
+  std::string text{};  ///< It is empty for a command that has no pipeline.
+  bool is_default = false;
+  bool differs = false;  ///< The run's cameras do not all have this pipeline.
+};
+
 /// Describes a camera and its device as they were before the run.
 struct CameraDescription {
   std::string id;
   Size size;
   PixelFormat format{};
   DeviceInfo device{};
-  std::optional<std::string> pipeline{};  ///< It is empty unless the cameras' pipelines differ.
+  NamedPipeline pipeline{};
 };
 
 /// Holds the last frame's statistics, boxes and blobs, each with the name of its output.

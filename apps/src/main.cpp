@@ -18,6 +18,8 @@ Exit run(int argc, char** argv) {
   app.set_version_flag("--version", "cugrab " CUGRAB_VERSION_STRING);
   app.require_subcommand(0, 1);
 
+  GrabOptions snap_options;
+  const CLI::App* snap_command = add_snap(app, snap_options);
   GrabOptions grab_options;
   const CLI::App* grab_command = add_grab(app, grab_options);
   GrabOptions view_options;
@@ -26,6 +28,8 @@ Exit run(int argc, char** argv) {
   const CLI::App* track_command = add_track(app, track_options);
   CalibrateCommandOptions calibrate_options;
   const CLI::App* calibrate_command = add_calibrate(app, calibrate_options);
+  InfoOptions info_options;
+  const CLI::App* info_command = add_info(app, info_options);
   ListOptions list_options;
   const CLI::App* list_command = add_list(app, list_options);
   FeaturesOptions features_options;
@@ -51,10 +55,12 @@ Exit run(int argc, char** argv) {
     throw InputError(fmt::format("{}. See 'cugrab {}--help'.", error.what(),
                                  chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
+  if (*snap_command) return grab(snap_options);
   if (*grab_command) return grab(grab_options);
   if (*view_command) return grab(view_options);
   if (*track_command) return track(track_options);
   if (*calibrate_command) return make_calibration(calibrate_options);
+  if (*info_command) return print_info(info_options);
   if (*list_command) return list(list_options);
   if (*features_command) return features(features_options);
   if (*ip_command) return set_address(ip_options);
@@ -63,8 +69,8 @@ Exit run(int argc, char** argv) {
   if (*bench_command) return bench(bench_options);
   if (!*reset_command) {
     throw InputError(
-        "name a command: grab, view, track, list, features, calibrate, reset, ip, simulate, "
-        "doctor or bench. See 'cugrab --help'.");
+        "name a command: snap, grab, view, track, calibrate, info, list, features, reset, ip, "
+        "simulate, doctor or bench. See 'cugrab --help'.");
   }
   reset_camera(camera_to_reset);
   note("The camera is restarting.\n");

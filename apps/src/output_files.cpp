@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "camera_setup.hpp"
+#include "cugrab/internal/image_probe.hpp"
+#include "cugrab/internal/stack_output.hpp"
 #include "cugrab/internal/table_writer.hpp"
 #include "cugrab/internal/text.hpp"
 #include "cugrab/internal/video_output.hpp"
@@ -89,11 +91,29 @@ void require_free_standard_output(const GrabOptions& options, bool is_text) {
   }
 }
 
+void require_use_for_save_options(const GrabOptions& options) {
+  const auto has_output = [&](const auto& suits) {
+    return std::any_of(options.outputs.begin(), options.outputs.end(), suits);
+  };
+  const auto is_stack = [](const std::string& text) {
+    return detail::can_be_stack(detail::OutputName(text));
+  };
+  if (options.save.stack && !has_output(is_stack)) {
+    throw InputError(
+        "--stack needs a .tif, .npy or .raw file without a frame number, such as -o run.tif, and "
+        "there is none.");
+  }
+  if (options.save.jpeg_quality && !has_output(detail::has_jpeg_extension)) {
+    throw InputError("--quality needs a .jpg file, and there is none. For a video, use --bitrate.");
+  }
+}
+
 }  // namespace
 
 std::vector<SavedOutput> output_files(const GrabOptions& options,
                                       const std::vector<CameraPipeline>& pipelines,
                                       std::size_t camera) {
+  require_use_for_save_options(options);
   const Graph& graph = pipelines[camera].graph;
   bool has_video = false;
   std::vector<SavedOutput> files;
@@ -106,7 +126,9 @@ std::vector<SavedOutput> output_files(const GrabOptions& options,
     if (name.is_standard_output()) {
       require_free_standard_output(options, detail::is_table(name, output, graph));
     }
-    files.push_back({std::move(output), std::move(name)});
+    SaveOptions save = options.save;
+    save.stack = save.stack && detail::can_be_stack(name);
+    files.push_back({std::move(output), std::move(name), save});
   }
   // A video converts its output to 8 bits, unless an earlier sink saves that output too.
   std::stable_partition(files.begin(), files.end(), [](const SavedOutput& file) {

@@ -14,6 +14,7 @@ namespace cugrab::app {
 struct SavedOutput {
   std::string output;  ///< It is empty for a table of all measurements.
   detail::OutputName name;
+  SaveOptions options{};
 };
 
 /// Reads the `-o` options for one camera. `%c` becomes the camera's number, and among several

@@ -1,13 +1,46 @@
 #include "progress.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "console.hpp"
 
 namespace cugrab::app {
+
+std::string progress_bar(const RunProgress& progress) {
+  constexpr std::size_t width = 20;
+  const std::string filled(static_cast<std::size_t>(progress.fraction * width), '#');
+  const std::string bar =
+      fmt::format("[{:-<{}}] {:3}%", filled, width, static_cast<int>(100 * progress.fraction));
+  constexpr double longest_s = 1e9;
+  if (!progress.time_left || progress.time_left->count() > longest_s) return bar;
+  const auto seconds = static_cast<std::int64_t>(std::ceil(progress.time_left->count()));
+  const std::string minutes = seconds < 3600
+                                  ? std::to_string(seconds / 60)
+                                  : fmt::format("{}:{:02}", seconds / 3600, seconds / 60 % 60);
+  return fmt::format("{}  {}:{:02} left", bar, minutes, seconds % 60);
+}
+
+void Progress::add(const Camera& camera, const Until& until) {
+  if (isatty(STDERR_FILENO) != 0) meters_.emplace_back(camera, until);
+}
+
+/// A run ends with its last camera, but a run of matched sets ends with its first.
+std::optional<RunProgress> Progress::measure(const GrabReport& report) const {
+  std::optional<RunProgress> deciding;
+  for (std::size_t i = 0; i < meters_.size(); ++i) {
+    const std::optional<RunProgress> own = meters_[i].measure(report.cameras.at(i));
+    if (!own && !report.sets) return std::nullopt;
+    if (own && (!deciding || (own->fraction > deciding->fraction) == report.sets.has_value())) {
+      deciding = own;
+    }
+  }
+  return deciding;
+}
 
 bool Progress::is_due() {
   if (detail::Clock::now() < next_) return false;
@@ -17,7 +50,9 @@ bool Progress::is_due() {
 
 void Progress::show(const GrabReport& report) {
   warn(report);
-  if (isatty(STDERR_FILENO) != 0) show_status(status_line(report));
+  const std::optional<RunProgress> progress = measure(report);
+  const std::string bar = progress ? progress_bar(*progress) + "  " : "";
+  if (isatty(STDERR_FILENO) != 0) show_status(bar + status_line(report));
 }
 
 void Progress::warn(const GrabReport& report) {

@@ -16,6 +16,7 @@
 #include "file_plan.hpp"
 #include "grab_report.hpp"
 #include "interrupt.hpp"
+#include "progress.hpp"
 #include "track/bead_follower.hpp"
 #include "track/trace_file.hpp"
 
@@ -99,16 +100,22 @@ class TrackCommand {
   void acquire(Interrupt& interrupt) {
     files_.warn_of_existing_outputs();
     if (recording_) recording_->start(camera_, pool_->size());
+    progress_.add(camera_, until(options_.run));
     Acquisition acquisition(camera_, *pool_, until(options_.run), options_.run.acquisition);
     report_.start = detail::Clock::now();
     const std::exception_ptr failure = detail::failure_of([&] { follow(acquisition, interrupt); });
     acquisition.stop();
+    count(acquisition);
+    report_.silence = silence_of(camera_, report_.frames);
+    clear_status();
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  void count(const Acquisition& acquisition) {
     report_.elapsed = detail::Clock::now() - *report_.start;
     detail::copy_counts(acquisition, report_);
-    report_.silence = silence_of(camera_, report_.frames);
     report_.fps = static_cast<double>(report_.processed) /
                   std::chrono::duration<double>(report_.elapsed).count();
-    if (failure) std::rethrow_exception(failure);
   }
 
   /// A file keeps a fixed number of frames in flight, so that its regions move alike in every run.
@@ -117,6 +124,11 @@ class TrackCommand {
     while (trace_.has_reader()) {
       if (interrupt.requested()) acquisition.finish();
       if (interrupt.take_user_signal() && recording_) recording_->save_ring();
+      // A trace on the terminal would be mixed with the status line.
+      if (options_.output != "-" && progress_.is_due()) {
+        count(acquisition);
+        progress_.show(report());
+      }
       const bool can_wait = follower_.in_flight() == 0 || !camera_.is_live();
       const WaitResult next = acquisition.wait_for(std::chrono::milliseconds(can_wait ? 50 : 0));
       if (next.status == WaitStatus::end) return;
@@ -151,6 +163,7 @@ class TrackCommand {
   std::optional<detail::RecordingOutput> recording_;
   BeadFollower follower_;
   CameraReport report_;
+  Progress progress_;
   std::map<BeadStatus, std::uint64_t> statuses_;
 };
 

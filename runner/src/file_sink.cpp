@@ -8,6 +8,8 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/first_failure.hpp"
+#include "cugrab/internal/image_probe.hpp"
+#include "cugrab/internal/stack_output.hpp"
 #include "file_sink_state.hpp"
 
 namespace cugrab {
@@ -32,7 +34,18 @@ FileSink::FileSink(std::string_view pattern, std::string_view output)
     : FileSink(pattern, output, {}) {}
 
 FileSink::FileSink(std::string_view pattern, std::string_view output, const VideoOptions& video)
-    : state_(std::make_unique<detail::FileSinkState>(pattern, output, video)) {}
+    : FileSink(pattern, output, video, {}) {}
+
+FileSink::FileSink(std::string_view pattern, std::string_view output, const VideoOptions& video,
+                   const SaveOptions& options)
+    : state_(std::make_unique<detail::FileSinkState>(pattern, output, video, options)) {
+  if (options.jpeg_quality) detail::require_jpeg_quality(*options.jpeg_quality);
+  if (options.stack && !detail::can_be_stack(state_->name)) {
+    throw InputError(fmt::format(
+        "'{}' cannot be a stack. Name a .tif, .npy or .raw file, without a frame number.",
+        pattern));
+  }
+}
 
 FileSink::~FileSink() = default;
 
@@ -48,7 +61,7 @@ void FileSink::extend(Graph& graph) {
                                  state_->name.text()));
   }
   state_->writer.emplace(state_->name, state_->wanted_output, graph, state_->is_selective,
-                         state_->saved_by_others);
+                         state_->saved_by_others, state_->save_options);
 }
 
 void FileSink::prepare(const Camera& camera, const Pipeline& pipeline) {

@@ -15,12 +15,17 @@
 namespace cugrab::detail {
 
 struct FileSinkState {
-  FileSinkState(std::string_view pattern, std::string_view output, VideoOptions video)
-      : name(pattern), wanted_output(output), video_options(std::move(video)) {}
+  FileSinkState(std::string_view pattern, std::string_view output, VideoOptions video,
+                const SaveOptions& options)
+      : name(pattern),
+        wanted_output(output),
+        video_options(std::move(video)),
+        save_options(options) {}
 
   OutputName name;
   std::string wanted_output;
   VideoOptions video_options;
+  SaveOptions save_options;
   std::vector<std::string> saved_by_others;  ///< Earlier file sinks save these outputs.
   std::optional<ResultWriter> writer;        ///< It is empty until the sink has seen the graph.
   SaveQueue queue;

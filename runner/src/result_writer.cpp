@@ -9,9 +9,11 @@
 #include "cugrab/error.hpp"
 #include "cugrab/image_file.hpp"
 #include "cugrab/internal/byte_rows.hpp"
+#include "cugrab/internal/image_probe.hpp"
 #include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/stream_output.hpp"
 #include "cugrab/internal/text.hpp"
+#include "cugrab/jpeg.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -76,8 +78,9 @@ bool print_bytes(const Results& results, const Graph::Output& output) {
 }  // namespace
 
 ResultWriter::ResultWriter(OutputName name, const std::string& output, Graph& graph,
-                           bool is_selective, const std::vector<std::string>& saved_by_others)
-    : name_(std::move(name)), is_video_(detail::is_video(name_.path(0))) {
+                           bool is_selective, const std::vector<std::string>& saved_by_others,
+                           const SaveOptions& options)
+    : name_(std::move(name)), options_(options), is_video_(detail::is_video(name_.path(0))) {
   if (!is_video_ && detail::is_table(name_, output, graph)) {
     for (const Graph::Output& each : table_.emplace(name_, output, graph).outputs()) {
       // A pipeline downloads the other measurements without being asked.
@@ -97,6 +100,13 @@ ResultWriter::ResultWriter(OutputName name, const std::string& output, Graph& gr
         fmt::format("{} are written as one line of JSON a frame. End the name with .jsonl.",
                     output_.kind == OutputKind::boxes ? "boxes" : "blobs"));
   }
+  if (options.stack && output_.kind == OutputKind::prediction) {
+    throw InputError(fmt::format(
+        "a stack takes images or tensors, and the output '{}' is a model's prediction. Write "
+        "numbered files, such as %04d.npy.",
+        output_.name));
+  }
+  if (options.stack) stack_.emplace(name_.path(0));
   if (is_video_) {
     require_fit_for_video(name_, output_);
     const auto& others = saved_by_others;
@@ -121,7 +131,9 @@ void ResultWriter::extend(Graph& graph, bool downloads) {
   // Only raw bytes keep the camera's own packing and order of colours.
   const bool is_raw = name_.is_standard_output() || name_.has_extension(".raw");
   const Graph::Node node = graph.remove_output(output());
-  add(output_.kind == OutputKind::image && !is_raw ? node.converted(Takes::plain) : node, output());
+  if (output_.kind != OutputKind::image) return add(node, output());
+  if (options_.as_picture) return add(node.converted(Takes::picture), output());
+  add(is_raw ? node : node.converted(Takes::plain), output());
 }
 
 void ResultWriter::require_writable(const Pipeline& pipeline) const {
@@ -150,12 +162,26 @@ void ResultWriter::finish() {
 bool ResultWriter::write(std::uint64_t number, std::chrono::nanoseconds time, Results& results) {
   if (table_) return table_->write(number, results);
   if (name_.is_standard_output()) return print_bytes(results, output_);
-  video_ ? video_->write(picture(results), time) : write_file(name_.path(number), results);
+  if (video_) {
+    video_->write(picture(results), time);
+  } else if (stack_) {
+    add_to_stack(results);
+  } else {
+    write_file(name_.path(number), results);
+  }
   return true;
+}
+
+void ResultWriter::add_to_stack(Results& results) {
+  if (output_.kind != OutputKind::tensor) return stack_->add(picture(results));
+  stack_->add(std::as_const(results).tensor(output()));
 }
 
 void ResultWriter::write_file(const std::string& path, Results& results) const {
   const Results& shared = results;
+  if (options_.jpeg_quality && has_jpeg_extension(path)) {
+    return cugrab::write_jpeg(path, picture(results), *options_.jpeg_quality);
+  }
   if (output_.kind == OutputKind::image || draws()) return write_image(path, picture(results));
   if (output_.kind == OutputKind::tensor) return write_tensor(path, shared.tensor(output()));
   write_prediction(path, shared.prediction(output()));

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "cugrab/file_sink.hpp"
 #include "cugrab/internal/output_name.hpp"
 #include "cugrab/internal/table_writer.hpp"
 #include "cugrab/internal/video_output.hpp"
 #include "cugrab/pipeline.hpp"
+#include "cugrab/stack_writer.hpp"
 
 namespace cugrab::detail {
 
@@ -21,7 +23,7 @@ class ResultWriter {
   /// `InputError` if the file cannot take it. `is_selective` says that only some frames will be
   /// saved. A video leaves an output alone if it is among `saved_by_others`.
   ResultWriter(OutputName name, const std::string& output, Graph& graph, bool is_selective,
-               const std::vector<std::string>& saved_by_others);
+               const std::vector<std::string>& saved_by_others, const SaveOptions& options);
 
   [[nodiscard]] bool is_table() const noexcept { return table_.has_value(); }
   [[nodiscard]] bool is_video() const noexcept { return is_video_; }
@@ -31,7 +33,8 @@ class ResultWriter {
   /// Returns whether all results go to one place, in order. If not, several threads may write at
   /// once.
   [[nodiscard]] bool appends() const {
-    return name_.is_standard_output() || is_video_ || (is_table() && !name_.is_numbered());
+    return name_.is_standard_output() || is_video_ || stack_ ||
+           (is_table() && !name_.is_numbered());
   }
   [[nodiscard]] bool takes_every_frame() const { return name_.is_numbered() || appends(); }
 
@@ -54,9 +57,12 @@ class ResultWriter {
   /// Returns the image to save, after drawing any outlines on it.
   [[nodiscard]] ImageView picture(Results& results) const;
   void write_file(const std::string& path, Results& results) const;
+  void add_to_stack(Results& results);
 
   OutputName name_;
+  SaveOptions options_;
   bool is_video_;
+  std::optional<StackWriter> stack_;
   std::optional<VideoOutput> video_;
   std::optional<TableWriter> table_;
   Graph::Output output_{};

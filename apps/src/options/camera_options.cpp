@@ -22,8 +22,15 @@ void add_format_corrections(CLI::App& command, GrabOptions& options) {
                  options.byte_orders);
 }
 
-void add_limits(CLI::App& command, GrabOptions& options) {
+void add_start_frame(CLI::App& command, CameraOptions& options) {
   start_topic(command, "Starting and stopping");
+  add_repeatable(command, "--from", "N",
+                 "Start a file, a recording or a video at its frame N, counted from 0",
+                 options.start_frames);
+}
+
+void add_limits(CLI::App& command, GrabOptions& options) {
+  add_start_frame(command, options.cameras);
   add_parsed(command, "-n,--frames", "N", "Stop after N frames or sets; a file loops to reach them",
              [&](const std::string& text) { options.frames = parse_count("--frames", text); });
   add_parsed(command, "--seconds", "S", "Stop after S seconds",

@@ -1,5 +1,6 @@
 #include "../arguments.hpp"
 #include "../command_line.hpp"
+#include "cugrab/internal/video_output.hpp"
 #include "option_kinds.hpp"
 #include "topics.hpp"
 
@@ -24,12 +25,42 @@ void add_run(CLI::App& command, GrabOptions& options) {
 
 }  // namespace
 
+CLI::App* add_snap(CLI::App& app, GrabOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("snap", "Save one picture, in colour if the camera has colour");
+  options.pipeline = "none";
+  options.frames = 1;
+  options.save.as_picture = true;
+  add_parsed(
+      command, "file", "FILE", "A .png, .jpg, .tif, .pgm, .ppm, .npy or .raw file",
+      [&](const std::string& text) {
+        if (detail::is_video(text)) {
+          throw InputError("snap saves one picture. For a video, use cugrab grab -p none -o FILE.");
+        }
+        options.outputs = {text};
+      })
+      ->required();
+  add_cameras(command, options.cameras);
+  add_format_corrections(command, options);
+  add_start_frame(command, options.cameras);
+  add_pipeline(command, options);
+  start_topic(command, "Output");
+  add_quality(command, options.save);
+  add_triggers(command, options);
+  add_resources(command, options);
+  add_transport(command, options.acquisition);
+  add_reporting(command, options);
+  command.footer("Example: cugrab snap -c sim --set ExposureTime=5000 picture.png");
+  return &command;
+}
+
 CLI::App* add_grab(CLI::App& app, GrabOptions& options) {
   CLI::App& command = *app.add_subcommand("grab", "Acquire, process and save frames");
   add_run(command, options);
   command.footer(
       "Repeat -c for several cameras, numbered from 0. A value of --load, --set, --trigger,\n"
-      "--as, --byte-order, --signal or --device that starts with N: is for camera N alone.\n\n"
+      "--from, --as, --byte-order, --signal or --device that starts with N: is for camera N "
+      "alone.\n\n"
       "Example: cugrab grab -c sim --set Width=1920 -n 100 -o edges/%04d.png");
   return &command;
 }
@@ -124,6 +155,7 @@ CLI::App* add_calibrate(CLI::App& app, CalibrateCommandOptions& options) {
   add_parsed(command, "--timeout", "S", "Fail after S seconds without a frame",
              [&](Text text) { options.timeout_s = parse_amount("--timeout", text); });
   add_json(command, options.run.json);
+  add_start_frame(command, options.run.cameras);
   add_triggers(command, options.run);
   add_format_corrections(command, options.run);
   start_topic(command, "Device and memory");

@@ -1,5 +1,6 @@
 #include "../arguments.hpp"
 #include "../console.hpp"
+#include "cugrab/internal/text.hpp"
 #include "option_kinds.hpp"
 #include "stage_help.hpp"
 #include "topics.hpp"
@@ -61,6 +62,18 @@ void add_pipeline(CLI::App& command, GrabOptions& options) {
       "Launch each step, without a CUDA graph");
 }
 
+void add_quality(CLI::App& command, SaveOptions& options) {
+  add_parsed(command, "--quality", "Q", "A .jpg file's quality, from 1 to 100 (default 95)",
+             [&](const std::string& text) {
+               const std::optional<std::int64_t> quality = detail::parse_integer(text);
+               if (!quality || *quality < 1 || *quality > 100) {
+                 throw InputError(
+                     fmt::format("--quality takes a whole number from 1 to 100, not '{}'.", text));
+               }
+               options.jpeg_quality = static_cast<int>(*quality);
+             });
+}
+
 void add_outputs(CLI::App& command, GrabOptions& options) {
   start_topic(command, "Output");
   add_repeatable(
@@ -71,6 +84,9 @@ void add_outputs(CLI::App& command, GrabOptions& options) {
       "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
       "Repeat it, with their names, for a pipeline's several outputs",
       options.outputs);
+  command.add_flag("--stack", options.save.stack,
+                   "Put every frame into one .tif, .npy or .raw file");
+  add_quality(command, options.save);
   add_decisions(command, options);
   add_video(command, options.video);
 }

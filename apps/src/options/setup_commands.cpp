@@ -2,7 +2,7 @@
 #include "option_kinds.hpp"
 #include "topics.hpp"
 
-// These are the commands that inspect or set up cameras and the machine.
+// These are the commands that inspect files, or set up cameras and the machine.
 namespace cugrab::app {
 
 CLI::App* add_features(CLI::App& app, FeaturesOptions& options) {
@@ -19,6 +19,19 @@ CLI::App* add_features(CLI::App& app, FeaturesOptions& options) {
   command.add_flag("--xml", options.xml, "Print the camera's GenICam description")
       ->excludes(add_json(command, options.json));
   command.footer("Example: cugrab features -c sim ExposureTime=2000 Gain --save line3.pfs");
+  return &command;
+}
+
+CLI::App* add_info(CLI::App& app, InfoOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("info", "Describe a recording, an image, a video or a model");
+  command
+      .add_option("path", options.path,
+                  "A recording, an image, a stack, a folder of images, a video or an .onnx model")
+      ->type_name("PATH")
+      ->required();
+  add_json(command, options.json);
+  command.footer("Example: cugrab info run1");
   return &command;
 }
 

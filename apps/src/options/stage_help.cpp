@@ -49,7 +49,7 @@ std::string pipeline_help() {
     names += (names.empty() ? "" : ", ") + stage.name;
   }
   return wrapped("Stages joined by |, with options as name=value: " + names +
-                     ". Default: sobel, and for view none.",
+                     ". Default: sobel, and for view and snap none.",
                  "", 85) +
          "Branches: demosaic | {small: resize width=320 height=240; input: tensor; stats}\n"
          "With several cameras, N:STAGES is for camera N alone";

@@ -17,6 +17,7 @@ inline constexpr const char* device_help = "auto (default), cpu, cuda or cuda:N"
 // These are in camera_options.cpp.
 void add_cameras(CLI::App& command, CameraOptions& options);
 void add_format_corrections(CLI::App& command, GrabOptions& options);
+void add_start_frame(CLI::App& command, CameraOptions& options);
 void add_limits(CLI::App& command, GrabOptions& options);
 void add_triggers(CLI::App& command, GrabOptions& options);
 void add_synchronization(CLI::App& command, GrabOptions& options);
@@ -25,6 +26,7 @@ void add_transport(CLI::App& command, AcquisitionOptions& options);
 
 // These are in processing_options.cpp.
 void add_pipeline(CLI::App& command, GrabOptions& options);
+void add_quality(CLI::App& command, SaveOptions& options);
 void add_outputs(CLI::App& command, GrabOptions& options);
 void add_recording(CLI::App& command, RecordOptions& options);
 void add_resources(CLI::App& command, GrabOptions& options);

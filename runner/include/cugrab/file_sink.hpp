@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "cugrab/detail/internals.hpp"
@@ -13,6 +14,16 @@ namespace cugrab {
 namespace detail {
 struct FileSinkState;
 }
+
+/// Says how a `FileSink` writes image and array files.
+struct SaveOptions {
+  /// Puts every frame into one .tif, .npy or .raw file, as a `StackWriter` does. A frame of another
+  /// size or format ends the run with an `InputError`.
+  bool stack = false;
+  std::optional<int> jpeg_quality{};  ///< It is from 1 to 100, and by default 95.
+  /// Saves an image as Mono or RGB, as `snap` does, so that a Bayer mosaic is demosaiced.
+  bool as_picture = false;
+};
 
 /// Saves one of a `Runner`'s outputs, on threads of its own. A sink serves one runner.
 ///
@@ -33,6 +44,9 @@ class FileSink final : public ResultSink {
   explicit FileSink(std::string_view pattern, std::string_view output = {});
   /// The options apply only to a video.
   FileSink(std::string_view pattern, std::string_view output, const VideoOptions& video);
+  /// Throws `InputError` if the quality is out of range, or if the file cannot be a stack.
+  FileSink(std::string_view pattern, std::string_view output, const VideoOptions& video,
+           const SaveOptions& options);
 
   FileSink(const FileSink&) = delete;
   FileSink& operator=(const FileSink&) = delete;
