@@ -1,4 +1,7 @@
-"""The manual's C++ compiles, its Python runs, and its links lead somewhere."""
+"""The manual's C++ compiles, its Python runs, and its links lead somewhere.
+
+test_manual_commands.py runs its shell commands.
+"""
 
 import importlib.util
 import os
@@ -53,25 +56,43 @@ def programs(language):
     return found
 
 
-@needs_source
-@pytest.mark.parametrize("code", programs("cpp"))
-def test_cpp_compiles(code):
-    if "int main" not in code:
-        include = re.compile(r"^#include.*$", re.M)
-        code = FRAGMENT.format(
-            includes="\n".join(include.findall(code)), body=include.sub("", code)
-        )
-    # The build generates some headers, which lie in the command's build or installation.
-    build = pathlib.Path(shutil.which("cugrab")).resolve().parents[1]
+def command_prefix():
+    """Returns the build or the installation that the command belongs to."""
+    return pathlib.Path(shutil.which("cugrab")).resolve().parents[1]
+
+
+def compile_cpp(code, *options):
     folders = [
         ROOT / "include",
         *ROOT.glob("*/include"),
-        *build.glob("include"),
-        *build.glob("*/include"),
+        *command_prefix().glob("include"),  # The build generates some headers.
+        *command_prefix().glob("*/include"),
         *pathlib.Path("/usr/include").glob("opencv?"),
     ]
-    compiler = [os.getenv("CXX", "c++"), "-std=c++17", "-fsyntax-only", "-xc++", "-"]
-    subprocess.run(compiler + [f"-I{f}" for f in folders], input=code, text=True, check=True)
+    compiler = [os.getenv("CXX", "c++"), "-std=c++17", *(f"-I{f}" for f in folders)]
+    subprocess.run([*compiler, "-xc++", "-", *options], input=code, text=True, check=True)
+
+
+@needs_source
+@pytest.mark.parametrize("code", [p for p in programs("cpp") if "int main" not in p.values[0]])
+def test_a_cpp_fragment_compiles(code):
+    include = re.compile(r"^#include.*$", re.M)
+    whole = FRAGMENT.format(includes="\n".join(include.findall(code)), body=include.sub("", code))
+    compile_cpp(whole, "-fsyntax-only")
+
+
+@needs_source
+@pytest.mark.usefixtures("_in_empty_folder")
+@pytest.mark.parametrize("code", [p for p in programs("cpp") if "int main" in p.values[0]])
+def test_a_cpp_program_runs(code):
+    folder = command_prefix() / "lib"
+    if not (folder / "libcugrab.so").exists():
+        compile_cpp(code, "-fsyntax-only")
+        pytest.skip("the program compiles, but the shared library has not been built")
+    brief = code.replace("Until::frames(100)", "Until::frames(3)")
+    compile_cpp(brief, f"-L{folder}", f"-Wl,-rpath,{folder}", "-lcugrab", "-pthread", "-o", "app")
+    printed = subprocess.check_output(["./app"], timeout=120)
+    assert printed or any(pathlib.Path().rglob("*.png"))
 
 
 @pytest.fixture
