@@ -25,6 +25,7 @@ cugrab_library(acquisition
   src/frame_matcher.cpp
   src/frame_timing.cpp
   src/match_plan.cpp
+  src/owned_frame.cpp
   src/pool_state.cpp
   src/recording/format.cpp
   src/recording/reader.cpp

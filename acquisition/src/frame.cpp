@@ -13,6 +13,11 @@ const detail::FrameLoan& loan_of(const Lease& lease) {
   return static_cast<const detail::FrameLoan&>(detail::Internals::loan(lease));
 }
 
+detail::ChunkDecoder& decoder_of(const detail::FrameContents& contents) {
+  if (contents.chunk_decoder) return *contents.chunk_decoder;
+  throw InputError("the frame's recording has no camera.xml, which names its chunks.");
+}
+
 }  // namespace
 
 const detail::Part& detail::FrameLoan::part(std::size_t index) const {
@@ -36,12 +41,12 @@ PartKind Frame::part_kind(std::size_t index) const { return loan_of(lease_).part
 
 FeatureValue Frame::chunk_value(std::string_view name) const {
   const detail::FrameContents& contents = loan_of(lease_).contents;
-  return contents.chunk_decoder->value(contents.chunks, name);
+  return decoder_of(contents).value(contents.chunks, name);
 }
 
 std::chrono::nanoseconds Frame::chunk_time(std::string_view name) const {
   const detail::FrameContents& contents = loan_of(lease_).contents;
-  return contents.chunk_decoder->time(contents.chunks, name);
+  return decoder_of(contents).time(contents.chunks, name);
 }
 
 bool Frame::has_chunk(std::string_view name) const {
