@@ -38,3 +38,10 @@ if(CUGRAB_TESTS AND NOT CUGRAB_SANITIZE)
 endif()
 
 install(TARGETS cugrab_python LIBRARY DESTINATION cugrab COMPONENT python EXCLUDE_FROM_ALL)
+
+# The package carries the command, which its __main__.py starts.
+if(TARGET cugrab_cli)
+  install(TARGETS cugrab_cli RUNTIME DESTINATION cugrab/libexec COMPONENT python EXCLUDE_FROM_ALL)
+  file(MAKE_DIRECTORY "${package}/libexec")
+  file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cugrab" "${package}/libexec/cugrab" SYMBOLIC)
+endif()
