@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" src/*
 nanobind_add_module(cugrab_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 cugrab_configure(cugrab_python)
 cugrab_compile_together(cugrab_python nanobind/nanobind.h)
-target_link_libraries(cugrab_python PRIVATE cugrab_internal fmt::fmt)
+target_link_libraries(cugrab_python PRIVATE cugrab_internal cugrab_sources_parts fmt::fmt)
 # Other modules in the process bring their own CUDA runtime.
 target_link_options(cugrab_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -73,6 +73,7 @@ from ._recorder import (
     RecorderCounts as RecorderCounts,
     RingRecorder as RingRecorder,
 )
+from ._recording import Recording as Recording
 from ._stage_calls import detect as detect, infer as infer, stats as stats
 from ._stages import *  # noqa: F403
 from ._sync import (

@@ -63,6 +63,11 @@ class BeadTracker:
         self._devices = list(devices)
         self._tracker: _core.BeadTracker | None = None
 
+    def __repr__(self) -> str:
+        return (
+            f"<cugrab.BeadTracker of {len(self._options[0])} bead(s), {self.in_flight} in flight>"
+        )
+
     def submit(self, image: Image) -> None:
         """Starts tracking. A frame is read in place, and any other image's regions are copied."""
         array = as_array(image)

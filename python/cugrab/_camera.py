@@ -1,15 +1,20 @@
 """Cameras, and the frames that they stream."""
 
+import contextlib
 import gc
 import logging
 import math
+import operator
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Generator, Iterator
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
 
 from . import _core
+from ._burst import stack_frames
 from ._features import Features, SettingProblem
 from ._images import Path
 
@@ -20,7 +25,7 @@ _PATIENCE = 0.5
 _RECEIVERS = ("auto", "direct", "aravis")  # The order is that of ReceiverKind in C++.
 _KEEP_COPIES = (
     "the program holds every buffer of the camera, so no further frame can come. Keep copies, as "
-    "in frame.numpy().copy(), or give the Camera more buffers."
+    "in frame.copy(), or give the Camera more buffers."
 )
 
 
@@ -152,6 +157,11 @@ class Frames(Iterator[_core.Frame]):
 
     __del__ = close
 
+    def __repr__(self) -> str:
+        state = "stopped" if self._acquisition.is_closed() else "streaming"
+        counts = FrameCounts(*self._acquisition.counts())
+        return f"<cugrab.Frames, {state}, {counts.delivered} delivered, {counts.lost} lost>"
+
 
 class Camera:
     """A GenICam camera under this program's control, until it is closed.
@@ -179,6 +189,7 @@ class Camera:
         self._frames: Callable[[], Frames | None] = lambda: None
         self._camera: _core.Camera | None = _opened or _core.Camera.open(name)
         self._is_live = self._camera.is_live()
+        self._clock: object = None  # Cameras that were synchronized together share this object.
         self.info = CameraInfo(*self._camera.info())
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -189,7 +200,7 @@ class Camera:
 
     @property
     def features(self) -> Features:
-        """The camera's features, as in `camera.features["ExposureTime"] = 2000`."""
+        """The camera's features, as in `camera.features.ExposureTime = 2000`."""
         return Features(self._open)
 
     @property
@@ -270,6 +281,67 @@ class Camera:
         self._frames = weakref.ref(frames)
         return frames
 
+    def snap(self, *, timeout: float | None = 10) -> _core.Frame:
+        """Starts the camera, returns one frame that is yours to keep, and stops the camera.
+
+        The frame has the camera's own pixel format. A camera that waits for the software trigger
+        is fired. A wait of more than `timeout` seconds raises TimeoutError.
+        """
+        (frame,) = self._take(1, timeout)
+        return frame.copy()
+
+    def burst(self, count: int, *, timeout: float | None = 10) -> NDArray[Any]:
+        """Returns `count` frames as one array of (count, height, width), with channels if any.
+
+        Packed samples are unpacked. If frames were lost in between, a warning is logged. The
+        trigger and `timeout`, which is for each frame, are as for `snap`.
+        """
+        require_positive("count", operator.index(count))
+        with contextlib.closing(self._take(count, timeout)) as frames:
+            return stack_frames(frames, count)
+
+    def stop(self) -> None:
+        """Ends `frames`, from any thread. The camera stays open, and held frames stay valid."""
+        if self._acquisition:
+            self._acquisition.close()
+
+    def _take(self, count: int, timeout: float | None) -> Generator[_core.Frame, None, None]:
+        """Yields exactly `count` frames from a run of its own."""
+        earlier = self._frames()
+        if earlier and self._is_streaming() and not earlier._was_interrupted:
+            raise _core.InputError(
+                f"camera '{self.info.id}' is streaming. Take a frame from its frames(), or call "
+                "stop() first."
+            )
+        source = self.features.get("TriggerSource") if self.is_triggered else None
+        with contextlib.closing(self.frames(count, timeout=timeout)) as frames:
+            for number in range(count):
+                if source == "Software":
+                    self._trigger_when_ready()
+                try:
+                    yield next(frames)
+                except StopIteration:
+                    raise _core.CameraError(
+                        f"camera '{self.info.id}' ended after {number} of {count} frame(s)."
+                    ) from None
+                except TimeoutError as error:
+                    if source in (None, "Software"):
+                        raise
+                    advice = f"The camera waits for {source}, which set_trigger('Off') ends."
+                    raise TimeoutError(f"{error} {advice}") from None
+
+    def _trigger_when_ready(self) -> None:
+        """Some cameras refuse a trigger for a moment after they start, or after a frame."""
+        deadline = time.monotonic() + 1
+        while time.monotonic() < deadline:
+            with contextlib.suppress(_core.InputError):
+                return self.trigger()
+            time.sleep(0.005)
+        return self.trigger()
+
+    def _is_streaming(self) -> bool:
+        return self._acquisition is not None and not self._acquisition.is_closed()
+
     def execute(self, command: str) -> None:
         """Runs a command feature."""
         self._open().execute(command)
@@ -301,8 +373,7 @@ class Camera:
 
     def close(self) -> None:
         """Stops the camera and lets go of it. Frames and tensors that you hold stay valid."""
-        if self._acquisition:
-            self._acquisition.close()
+        self.stop()
         self._camera = None
 
     def __enter__(self) -> "Camera":
@@ -310,6 +381,13 @@ class Camera:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        model = " ".join(filter(None, (self.info.vendor, self.info.model)))
+        state = (
+            "closed" if self._camera is None else "streaming" if self._is_streaming() else "open"
+        )
+        return f"<cugrab.Camera {self.info.id!r}, {model}, for {self.device}, {state}>"
 
     def _open(self) -> _core.Camera:
         if self._camera is None:

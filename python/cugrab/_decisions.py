@@ -16,6 +16,10 @@ class Condition:
 
     def __init__(self, text: str, pipeline: Pipeline) -> None:
         self._condition = _core.Condition.parse(text, pipeline._graph)
+        self._text = text
+
+    def __repr__(self) -> str:
+        return f"<cugrab.Condition {self._text!r}>"
 
     def __call__(self, results: Results) -> bool:
         return self._condition.holds(results._outputs)
@@ -31,6 +35,7 @@ class TableWriter:
     def __init__(self, path: Path, pipeline: Pipeline, *, output: str = "") -> None:
         name = os.fsdecode(path).replace("%", "%%")  # The path is no pattern for numbered files.
         self._table: _core.Table | None = _core.Table.open(name, output, pipeline._graph)
+        self._path = os.fsdecode(path)
 
     def add(self, results: Results, *, frame: int | None = None) -> int:
         """Writes one frame's results, and returns their number, which by default counts from 0."""
@@ -49,3 +54,6 @@ class TableWriter:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        return f"<cugrab.TableWriter {self._path!r}, {'open' if self._table else 'closed'}>"

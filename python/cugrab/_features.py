@@ -88,6 +88,23 @@ class Features(Mapping[str, Value]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
+    def __dir__(self) -> list[str]:
+        """Lets a prompt or a notebook complete the features' names."""
+        try:
+            return [*super().__dir__(), *self]
+        except _core.Error:
+            return list(super().__dir__())
+
+    def __repr__(self) -> str:
+        try:
+            features = [FeatureInfo(*fields) for fields in self._camera().features()]
+        except _core.Error as error:
+            return f"<cugrab.Features: {error}>"
+        lines = [
+            f"  {f.name} = {f.value!r} {f.unit}".rstrip() for f in features if f.value is not None
+        ]
+        return "\n".join(["<cugrab.Features", *lines]) + ">"
+
     def update(self, values: Mapping[str, Value] | None = None, /, **more: Value) -> None:
         """Sets several features, in the order given."""
         for name, value in [*(values or {}).items(), *more.items()]:

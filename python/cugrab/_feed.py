@@ -46,6 +46,7 @@ class FrameFeed:
         )
         example = _core.make_image("cpu", width, height, format)
         self._shape, self._dtype, self._format = example.shape, example.dtype, example.format
+        self._subject = f"{width}x{height} {example.format}"
         self.camera = Camera(
             device=device, memory=memory, buffers=buffers, _opened=self._feed.camera()
         )
@@ -85,6 +86,10 @@ class FrameFeed:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        state = "closed" if self.is_closed else "open"
+        return f"<cugrab.FrameFeed {self.camera.info.id!r}, {self._subject}, {state}>"
 
     def _rows_of(self, image: Image) -> NDArray[Any]:
         """Returns the pixels as rows that are each contiguous, and that follow one another."""

@@ -40,6 +40,7 @@ class Model:
         size: tuple[int, int] | None = None,
     ) -> None:
         self._model = _core.Model.load(path, device, provider, size)
+        self._path = str(path)
         self.provider = self._model.provider()
         self.description = self._model.description()
         self.input_shape = tuple(self._model.input_shape())
@@ -56,6 +57,10 @@ class Model:
         A model with two inputs also takes the `second` tensor.
         """
         return self._model.run(self._input(tensor), None if second is None else self._input(second))
+
+    def __repr__(self) -> str:
+        shapes = f"from {self.input_shape} to {self.output_shapes}"
+        return f"<cugrab.Model {self._path!r} on {self.provider}, {shapes}>"
 
     def _input(self, tensor: _core.Array | NDArray[Any]) -> _core.Array:
         if isinstance(tensor, _core.Array):

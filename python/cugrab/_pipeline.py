@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from . import _core
+from ._array_options import naming_arrays, parse_with_images
 from ._images import Image, as_array
 from ._measurements import Blob, BlobList, Box as Box, ImageStats as ImageStats
 
@@ -45,6 +46,10 @@ class Results(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._kinds)
+
+    def __repr__(self) -> str:
+        outputs = ", ".join(f"{name!r} ({kind})" for name, kind in self._kinds.items())
+        return f"<cugrab.Results {outputs}>"
 
     @property
     def image(self) -> _core.Array:
@@ -85,10 +90,24 @@ class Pipeline:
 
     The pipeline is planned for the first image of each size and format, on that image's device,
     which may take a second. Later calls only queue the work. Threads may share a pipeline.
+
+    `images` are arrays that options may name in place of files, and they are copied at once:
+    `Pipeline("flatfield flat=even", images={"even": array})`.
     """
 
-    def __init__(self, stages: str | _core.Graph, *, fuse: bool = True, cuda_graph: bool = True):
-        self._graph = stages if isinstance(stages, _core.Graph) else _core.Graph.parse(stages)
+    def __init__(
+        self,
+        stages: str | _core.Graph,
+        *,
+        images: Mapping[str, Image] | None = None,
+        fuse: bool = True,
+        cuda_graph: bool = True,
+    ):
+        if isinstance(stages, _core.Graph):
+            self._graph, self._text = stages, ""
+        else:
+            self._graph = parse_with_images(stages, images) if images else _core.Graph.parse(stages)
+            self._text = " ".join(stages.split())
         self._kinds = self._graph.outputs()
         self._options = (fuse, cuda_graph)
         self._plans: list[_core.Plan] = []
@@ -132,6 +151,9 @@ class Pipeline:
         """Describes the latest plan, with its steps, fusions, memory and models."""
         return self._planned()[0].explain()
 
+    def __repr__(self) -> str:
+        return f"<cugrab.Pipeline {self._text!r}>"
+
     def _planned(self) -> list[_core.Plan]:
         plans = list(itertools.chain(self._plans, *self._batch_plans.values()))
         if not plans:
@@ -148,7 +170,8 @@ class Pipeline:
         return plan
 
     def _plan(self, example: _core.Array) -> _core.Plan:
-        plan = _core.Plan.make(self._graph, example, *self._options)
+        with naming_arrays():
+            plan = _core.Plan.make(self._graph, example, *self._options)
         for (stage, name), text in self._changes.copy().items():
             plan.set(stage, _quoted(name, text))
         log = logging.getLogger("cugrab")

@@ -1,4 +1,4 @@
-"""Raw frames with their metadata, which Camera("file:FOLDER") replays."""
+"""Raw frames with their metadata, which Recording reads and Camera("file:FOLDER") replays."""
 
 import logging
 from typing import Generic, NamedTuple, TypeVar
@@ -20,6 +20,7 @@ class RecorderCounts(NamedTuple):
 
 class _Intake(Generic[_Kind]):
     _recorder: _Kind
+    _subject: str
 
     def add(self, frame: _core.Frame) -> bool:
         """Queues the frame. Returns False if a full queue made it drop a live camera's frame."""
@@ -31,6 +32,11 @@ class _Intake(Generic[_Kind]):
     @property
     def counts(self) -> RecorderCounts:
         return RecorderCounts(*self._recorder.counts())
+
+    def __repr__(self) -> str:
+        recorded, dropped, _ = self.counts
+        counts = f"{recorded} recorded, {dropped} dropped"
+        return f"<cugrab.{type(self).__name__} {self._subject}, {counts}>"
 
 
 class Recorder(_Intake[_core.Recorder]):
@@ -44,6 +50,7 @@ class Recorder(_Intake[_core.Recorder]):
     ) -> None:
         require_positive("queue_frames", queue_frames)
         self._recorder = _core.Recorder.open(camera._open(), folder, queue_frames, overwrite)
+        self._subject = repr(str(folder))
 
     def close(self) -> None:
         """Returns when everything is on the disk. Raises FileError if a write has failed."""
@@ -66,6 +73,7 @@ class RingRecorder(_Intake[_core.RingRecorder]):
             require_positive(name, value)
         require_positive("queue_frames", queue_frames)
         self._recorder = _core.RingRecorder.open(camera._open(), seconds, max_bytes, queue_frames)
+        self._subject = f"of {seconds} s"
 
     def save(self, folder: Path) -> int:
         """Writes the frames that it has now, and returns their number."""

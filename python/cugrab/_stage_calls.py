@@ -8,6 +8,7 @@ import os
 from typing import Any, cast
 
 from . import _core
+from ._array_options import IMAGE_OPTIONS, ArrayOption, as_files
 from ._core import Array
 from ._images import Image, Path
 from ._lens import Calibration, stage_options
@@ -22,8 +23,14 @@ _FILE_OPTIONS = {
 
 
 @functools.lru_cache(maxsize=32)
-def _pipeline(stage: str, options: tuple[tuple[str, str], ...], _files: object) -> Pipeline:
-    return Pipeline(_core.Graph.of_stage(stage, dict(options)))
+def _pipeline(
+    stage: str,
+    options: tuple[tuple[str, str], ...],
+    arrays: tuple[tuple[str, ArrayOption], ...],
+    _files: object,
+) -> Pipeline:
+    with as_files({name: array.take() for name, array in arrays}) as paths:
+        return Pipeline(_core.Graph.of_stage(stage, {**dict(options), **paths}))
 
 
 def _version(path: str) -> object:
@@ -44,9 +51,18 @@ def _with_matrices(options: dict[str, object], lens: Calibration) -> dict[str, o
 def run_stage(stage: str, image: Image, /, **options: object) -> Any:
     if isinstance(lens := options.get("calibration"), Calibration):
         options = _with_matrices(options, lens)
-    given = tuple((name, as_text(value)) for name, value in options.items() if value is not None)
+    arrays = {
+        name: ArrayOption(cast(Image, value))
+        for name, value in options.items()
+        if (stage, name) in IMAGE_OPTIONS and not isinstance(value, str | os.PathLike | None)
+    }
+    given = tuple(
+        (name, as_text(value))
+        for name, value in options.items()
+        if value is not None and name not in arrays
+    )
     files = tuple(_version(text) for name, text in given if (stage, name) in _FILE_OPTIONS)
-    (result,) = _pipeline(stage, given, files)(image).values()
+    (result,) = _pipeline(stage, given, tuple(arrays.items()), files)(image).values()
     return result
 
 

@@ -165,7 +165,7 @@ def warp(
 
 def remap(
     image: Image,
-    map: Path,
+    map: Path | NDArray[Any],
     *,
     border: Literal["replicate", "black"] = "replicate",
 ) -> Array:
@@ -343,7 +343,7 @@ def close(
 
 def difference(
     image: Image,
-    reference: Path,
+    reference: Path | Image,
 ) -> Array:
     """Gives the absolute difference from a reference image, such as a good part or the empty scene.
 
@@ -356,8 +356,8 @@ def difference(
 def flatfield(
     image: Image,
     *,
-    dark: Path | None = None,
-    flat: Path,
+    dark: Path | Image | None = None,
+    flat: Path | Image,
 ) -> Array:
     """Corrects uneven light and sensor response. The result is (v - dark) * mean / (flat - dark).
     The mean is taken of flat - dark in each colour, so the white balance stays. An image of one row
@@ -372,7 +372,7 @@ def flatfield(
 
 def defects(
     image: Image,
-    map: Path,
+    map: Path | Image,
 ) -> Array:
     """Repairs hot and dead pixels. Each is replaced by the mean of the good pixels among its eight
     nearest neighbours of the same colour.

@@ -21,6 +21,7 @@ class VideoWriter:
         rate_hz: float | None = None,
     ) -> None:
         self._video = _core.Video.open(target, encoder, bitrate_kbps, rate_hz)
+        self._target = str(target)
 
     def add(self, image: Image, *, time: _core.Frame | float | None = None) -> None:
         """Encodes an image of any format and size, and returns when that is done.
@@ -55,3 +56,6 @@ class VideoWriter:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        return f"<cugrab.VideoWriter {self._target!r}, by {self.encoder or 'no encoder yet'}>"

@@ -84,6 +84,9 @@ struct FrameArray : Array {
 /// Hands a frame of the acquisition to Python. Call it with the GIL.
 [[nodiscard]] FrameArray lend(Acquiring& acquiring, Frame taken);
 
+/// Hands Python a frame that has memory of its own. Call it with the GIL.
+[[nodiscard]] FrameArray adopt_frame(Frame owned, const detail::VideoClock& video_clock = {});
+
 inline std::chrono::nanoseconds as_duration(double seconds) {
   constexpr double centuries = 5e9;
   return std::chrono::ceil<std::chrono::nanoseconds>(

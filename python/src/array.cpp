@@ -73,6 +73,13 @@ Hold hold(std::shared_ptr<void> owner, const Prediction& prediction, std::size_t
   return std::make_shared<Contents>(std::move(contents));
 }
 
+std::string describe(const Contents& contents) {
+  const std::string kind = contents.image
+                               ? to_string(ImageSpec{contents.image->size, contents.image->format})
+                               : to_string(ArraySpec{"", contents.shape, contents.type});
+  return kind + " on " + contents.buffer->device().info().id;
+}
+
 Hold Array::hold() const {
   if (!held) throw InputError("there are no pixels: this was released, or has only chunks.");
   if (held->buffer->device().is_gpu()) held->process.require_own("this GPU array");

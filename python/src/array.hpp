@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "cugrab/image.hpp"
@@ -41,6 +42,9 @@ using Hold = std::shared_ptr<const Contents>;
 [[nodiscard]] Hold hold(std::shared_ptr<void> owner, Tensor& tensor);
 [[nodiscard]] Hold hold(std::shared_ptr<void> owner, const Prediction& prediction,
                         std::size_t index);
+
+/// Returns text such as "640x480 Mono8 on cpu".
+[[nodiscard]] std::string describe(const Contents& contents);
 
 /// The object that Python sees. Touch it only with the GIL, and copy its hold before releasing the
 /// GIL.

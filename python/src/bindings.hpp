@@ -37,6 +37,7 @@ void bind_network(nb::module_& module);
 void bind_matcher(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_recorders(nb::module_& module);
+void bind_recording(nb::module_& module);
 void bind_stages(nb::module_& module);
 void bind_sync(nb::module_& module);
 void bind_video(nb::module_& module);

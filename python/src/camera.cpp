@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <nanobind/stl/variant.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "bindings.hpp"
 #include "cugrab/camera_output.hpp"
 #include "cugrab/internal/band_reader.hpp"
+#include "cugrab/internal/owned_frame.hpp"
 
 namespace cugrab::python {
 namespace {
@@ -174,6 +176,21 @@ void bind_frame(nb::module_& module) {
           },
           "name"_a = "Timestamp",
           "Returns a chunk that counts ticks of the camera's clock, in nanoseconds.")
+      .def(
+          "copy",
+          [](const FrameArray& f) {
+            if (f.held) static_cast<void>(f.hold());  // A forked child may not touch the GPU.
+            const auto frame = f.whole();
+            return adopt_frame(without_gil([&] { return detail::copy_frame(*frame); }),
+                               f.video_clock);
+          },
+          "Returns a copy with its id, times, parts and chunks, which keeps no camera's buffer.")
+      .def("__repr__",
+           [](const FrameArray& f) {
+             if (!f.frame) return std::string("<cugrab.Frame, empty>");
+             return fmt::format("<cugrab.Frame {}, id {}>",
+                                f.held ? describe(*f.held) : "of chunks alone", f.info.id);
+           })
       .def("release", &FrameArray::release,
            "Lets go of the buffer now. Tensors and views that were taken from it keep it.")
       .def("__exit__", [](FrameArray& f, const nb::args& /*exception*/) { f.release(); });
@@ -196,6 +213,17 @@ FrameArray lend(Acquiring& acquiring, Frame taken) {
                     acquiring.video_clock};
 }
 
+FrameArray adopt_frame(Frame owned, const detail::VideoClock& video_clock) {
+  const auto frame = share<Frame>(std::move(owned));
+  const Hold first = frame->part_count() > 0 ? hold_part(frame, 0, Memory::automatic) : nullptr;
+  return FrameArray{{first},
+                    frame->info(),
+                    Memory::automatic,
+                    frame,
+                    std::make_shared<std::weak_ptr<EarlyStarter>>(),
+                    video_clock};
+}
+
 void bind_camera(nb::module_& module) {
   bind_frame(module);
   nb::class_<Acquiring>(module, "Acquisition")
@@ -214,6 +242,7 @@ void bind_camera(nb::module_& module) {
              return std::none_of(a.lent.begin(), a.lent.end(),
                                  std::mem_fn(&std::weak_ptr<Frame>::expired));
            })
+      .def("is_closed", [](const Acquiring& a) { return !a.acquisition; })
       .def("close", close);
 
   using Name = const std::string&;

@@ -255,15 +255,15 @@ void bind_array(nb::module_& module) {
            "max_version"_a = nb::none(), "dl_device"_a = nb::none(), "copy"_a = nb::none())
       .def("__dlpack_device__", dl_device_of)
       .def_prop_ro("__cuda_array_interface__", cuda_array_interface)
-      .def("__repr__", [](nb::pointer_and_handle<Array> self) {
-        const Hold hold = self.p->held;
-        const auto name = nb::cast<std::string>(self.h.type().attr("__name__"));
-        if (!hold) return fmt::format("<cugrab.{}, empty>", name);
-        return fmt::format("<cugrab.{} {} on {}>", name,
-                           hold->image
-                               ? to_string(ImageSpec{hold->image->size, hold->image->format})
-                               : to_string(ArraySpec{"", hold->shape, hold->type}),
-                           hold->buffer->device().info().id);
+      .def(
+          "_repr_png_",
+          [](nb::handle self) {
+            return nb::module_::import_("cugrab._notebook").attr("as_png")(self);
+          },
+          "Returns the picture that a notebook shows, or None if the array is not an image.")
+      .def("__repr__", [](const Array& a) {
+        return a.held ? fmt::format("<cugrab.Array {}>", describe(*a.held))
+                      : std::string("<cugrab.Array, empty>");
       });
 
   module.def("make_image", make_image);

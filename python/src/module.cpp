@@ -103,6 +103,7 @@ NB_MODULE(_core, module) {
   bind_matcher(module);
   bind_pipeline(module);
   bind_recorders(module);
+  bind_recording(module);
   bind_stages(module);
   bind_sync(module);
   bind_video(module);

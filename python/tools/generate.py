@@ -23,8 +23,8 @@ _TYPES = {
     "yes_no": "bool",
     "text": "str",
     "file": "Path",
-    "image": "Path",
-    "positions": "Path",
+    "image": "Path | Image",
+    "positions": "Path | NDArray[Any]",
 }
 _RESULTS = {"image": "Array", "tensor": "Array"}
 

@@ -91,7 +91,7 @@ try:
 except cugrab.InputError as error:
     print(error)
 """)
-    assert "frame.numpy().copy()" in printed
+    assert "frame.copy()" in printed
 
 
 def test_keeping_every_frame_only_warns_while_another_thread_could_release_one():

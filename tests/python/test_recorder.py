@@ -35,7 +35,7 @@ def test_numpy_opens_it_as_the_manual_says(counter, tmp_path, monkeypatch):
         camera.features.update(Scene="Conveyor", PixelFormat="Mono12")
         frames = record(camera, "run1", 3)
     names = {}
-    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1], names)
+    exec(re.search(r"```python\n(import json.*?)```", MANUAL.read_text(), re.S)[1], names)
     assert np.array_equal(names["frames"], [pixels for _, pixels in frames])
     assert names["index"]["id"].tolist() == [number for number, _ in frames]
 
