@@ -18,6 +18,7 @@ from ._camera import (
     require_positive,
 )
 from ._feed import FrameFeed
+from ._sync import share_a_clock
 
 _NO_PARTNERS = (
     "frames come, but none match. Give the cameras a common trigger, or raise the tolerance."
@@ -119,6 +120,10 @@ class MatchedSets(Iterator[tuple[_core.Frame, ...]]):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __repr__(self) -> str:
+        names = ", ".join(repr(camera.info.id) for camera in self._cameras)
+        return f"<cugrab.MatchedSets of {names}, unmatched {self._unmatched}>"
+
 
 def matched(
     *cameras: Camera | FrameFeed,
@@ -127,7 +132,7 @@ def matched(
     seconds: float | None = None,
     timeout: float | None = None,
     tolerance: float = 0.005,
-    synchronized_clocks: bool = False,
+    synchronized_clocks: bool | None = None,
     reconnect: bool = True,
     on_event: Callable[[CameraEvent], object] = _log,
     on_frame: Callable[[int, _core.Frame], object] | None = None,
@@ -135,10 +140,11 @@ def matched(
 ) -> MatchedSets:
     """Starts the cameras together, and yields tuples of frames that show the same moment.
 
-    By "time", a set's frames were taken within `tolerance` seconds of each other. Pass
-    `synchronized_clocks` if the cameras share a clock, as with PTP. By "count", each frame is the
-    Nth of its camera, and lost frames still count. Recordings are matched by their recorded times.
-    Folders, videos and pipes can be matched only by count.
+    By "time", a set's frames were taken within `tolerance` seconds of each other. With
+    `synchronized_clocks` their timestamps are compared directly, which is the default for cameras
+    that `synchronize_clocks` has locked together. By "count", each frame is the Nth of its camera,
+    and lost frames still count. Recordings are matched by their recorded times. Folders, videos
+    and pipes can be matched only by count.
 
     A frame without a partner is released, and counted in `unmatched`. `on_frame(index, frame)` sees
     every frame, matched or not, so it is the place to record. `count` counts sets, and the other
@@ -155,6 +161,8 @@ def matched(
     for name, value in [("count", count), ("tolerance", tolerance)]:
         if value is not None and value != 0:
             require_positive(name, value)
+    if synchronized_clocks is None:
+        synchronized_clocks = share_a_clock(members)
 
     streams: list[Frames] = []
     try:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from . import _core
+from ._action_pacer import ActionPacer
 from ._camera import WAIT, Camera
 
 
@@ -74,7 +75,19 @@ def synchronize_clocks(
         if on_progress:
             on_progress([PtpState(*fields) for fields in states])
 
-    _core.synchronize_clocks([camera._open() for camera in cameras], _seconds(timeout), tell)
+    members = list(cameras)
+    _core.synchronize_clocks([camera._open() for camera in members], _seconds(timeout), tell)
+    clock = object()
+    for camera in members:
+        camera._clock = clock
+
+
+def share_a_clock(cameras: Sequence[Camera]) -> bool:
+    """Tells whether one call of `synchronize_clocks` locked the cameras, and they still are."""
+    clocks = {camera._clock for camera in cameras}
+    if len(clocks) != 1 or None in clocks:
+        return False
+    return all(ptp_state(camera).is_locked for camera in cameras)
 
 
 def send_action(
@@ -99,9 +112,11 @@ class ActionTrigger:
     def __init__(
         self, cameras: Iterable[Camera], *, keys: Sequence[int] | None = None, timeout: float = 0.1
     ) -> None:
+        self._cameras = list(cameras)
         self._lock = threading.Lock()
+        self._pacer: ActionPacer | None = None
         self._trigger: _core.ActionTrigger | None = _core.ActionTrigger.open(
-            [camera._open() for camera in cameras],
+            [camera._open() for camera in self._cameras],
             None if keys is None else _words(keys),
             _seconds(timeout),
         )
@@ -125,9 +140,39 @@ class ActionTrigger:
         with self._lock:
             return self._open().camera_time_ns()
 
+    def start(self, rate_hz: float) -> None:
+        """Fires `rate_hz` times a second on a thread of its own, until `stop` or `close`.
+
+        After `synchronize_clocks`, the actions are scheduled on the cameras' clock, and so are
+        evenly spaced. A camera that does not accept its actions gets a warning in the log.
+        """
+        if not 0.001 <= rate_hz <= 10_000:
+            raise _core.InputError(f"rate_hz cannot be {rate_hz}. It lies between 0.001 and 10000.")
+        self._open()
+        self.stop()
+        names = [camera.info.id for camera in self._cameras]
+        self._pacer = ActionPacer(self, names, rate_hz, share_a_clock(self._cameras))
+
+    def stop(self) -> None:
+        """Ends what `start` began, and raises the error if one has ended the firing early."""
+        pacer, self._pacer = self._pacer, None
+        if pacer:
+            pacer.stop()
+
     def close(self) -> None:
-        """Lets go of the cameras, which go on waiting for actions."""
-        self._trigger = None
+        """Stops firing, and lets go of the cameras, which go on waiting for actions."""
+        try:
+            self.stop()
+        finally:
+            self._trigger = None
+            self._cameras = []
+
+    def __repr__(self) -> str:
+        if self._trigger is None:
+            return "<cugrab.ActionTrigger, closed>"
+        names = ", ".join(repr(camera.info.id) for camera in self._cameras)
+        firing = f", firing at {self._pacer.rate_hz:g} Hz" if self._pacer else ""
+        return f"<cugrab.ActionTrigger for {names}{firing}>"
 
     def __enter__(self) -> "ActionTrigger":
         return self
@@ -151,6 +196,7 @@ class NotificationListener:
         self._listener: _core.NotificationListener | None = _core.NotificationListener.open(
             camera._open(), events
         )
+        self._subject = f"{', '.join(events)} of {camera.info.id!r}"
 
     def get(self, timeout: float | None = None) -> CameraNotification:
         """Returns the oldest notification. Raises TimeoutError after `timeout` seconds."""
@@ -183,6 +229,10 @@ class NotificationListener:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        state = "open" if self._listener else "closed"
+        return f"<cugrab.NotificationListener for {self._subject}, {state}>"
 
     def _open(self) -> _core.NotificationListener:
         if self._listener is None:

@@ -312,3 +312,32 @@ def test_pypylon_fires_the_simulator(request):
             assert "10.9.0.2" in answer
             frame = next(frames)
         assert (frame.id, abs(frame.camera_time_ns - due) < 10) == (2, True)
+
+
+@pytest.mark.parametrize("has_ptp", [False, True])
+def test_a_started_trigger_fires_until_it_stops(pair, has_ptp):
+    if has_ptp:
+        cugrab.synchronize_clocks(pair)
+    with cugrab.ActionTrigger(pair, timeout=30) as trigger:
+        with pytest.raises(cugrab.InputError, match="rate_hz"):
+            trigger.start(0)
+        streams = [camera.frames(5, timeout=30) for camera in pair]
+        trigger.start(rate_hz=20)
+        assert "firing at 20 Hz" in repr(trigger)
+        assert [[frame.id for frame in frames] for frames in streams] == [[1, 2, 3, 4, 5]] * 2
+        trigger.stop()
+        time.sleep(0.1)  # The last action may have been scheduled.
+        with pytest.raises(TimeoutError):
+            next(pair[0].frames(timeout=0.2))
+
+
+def test_matching_knows_that_the_clocks_are_synchronized(pair, monkeypatch):
+    matcher, chosen = cugrab._core.Matcher, []
+    monkeypatch.setattr(cugrab._core, "Matcher", lambda *a: chosen.append(a[3]) or matcher(*a))
+    cugrab.matched(*pair).close()
+    cugrab.synchronize_clocks(pair)
+    cugrab.matched(*pair).close()
+    cugrab.matched(*pair, synchronized_clocks=False).close()
+    pair[1].features.PtpEnable = False
+    cugrab.matched(*pair).close()
+    assert chosen == [False, True, False, False]
