@@ -3,6 +3,7 @@
 
 #include "cugrab/image_file.hpp"
 #include "harness.hpp"
+#include "support/expect.hpp"
 #include "support/files.hpp"
 
 namespace cugrab::test {
@@ -168,12 +169,7 @@ TEST(Source, DropsTheFramesOfAPause) {
 
 TEST(Source, StopsWhileItWaitsForATrigger) {
   Harness source("cugrabsrc camera=sim features=\"TriggerMode=On TriggerSource=Software\"");
-  GstEvent* event = nullptr;
-  do {
-    gst_clear_event(&event);
-    event = gst_harness_pull_event(source.get());
-  } while (GST_EVENT_TYPE(event) != GST_EVENT_CAPS);
-  gst_clear_event(&event);
+  EXPECT_TRUE(eventually([&] { return source.caps() != "NULL"; }));
   EXPECT_TRUE(mentions(source.caps(), "framerate=(fraction)0/1"));
   EXPECT_EQ(gst_element_set_state(source.get()->element, GST_STATE_NULL), GST_STATE_CHANGE_SUCCESS);
   EXPECT_EQ(gst_harness_buffers_received(source.get()), 0U);
