@@ -90,11 +90,16 @@ target_link_libraries(cugrab-usb-tests
   PRIVATE cugrab_acquisition_parts cugrab_source_contract PkgConfig::Libusb)
 
 if(CUGRAB_PYTHON)
-  add_test(NAME Python WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
-            "PATH=${PROJECT_BINARY_DIR}/bin:$ENV{PATH}"
-            "${Python_EXECUTABLE}" -m pytest)
-  set_tests_properties(Python PROPERTIES TIMEOUT 600)
+  # Each file is a test of its own, so that several can run side by side.
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    get_filename_component(name "${file}" NAME_WE)
+    add_test(NAME Python.${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+      COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+              "PATH=${PROJECT_BINARY_DIR}/bin:$ENV{PATH}"
+              "${Python_EXECUTABLE}" -m pytest "${file}")
+    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600)
+  endforeach()
 endif()
 
 add_subdirectory(plugin)
