@@ -201,7 +201,7 @@ Json as_json(const CameraReport& camera) {
     if (file.encoder.empty()) continue;
     result["videos"].push_back({{"output", file.pattern},
                                 {"encoder", file.encoder},
-                                {"hardware", file.is_hardware_encoder},
+                                {"hardware_encoder", file.is_hardware_encoder},
                                 {"saved", file.saved},
                                 {"unsaved", file.unsaved}});
   }

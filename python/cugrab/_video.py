@@ -23,16 +23,20 @@ class VideoWriter:
         self._video = _core.Video.open(target, encoder, bitrate_kbps, rate_hz)
         self._target = str(target)
 
-    def add(self, image: Image, *, time: _core.Frame | float | None = None) -> None:
+    def add(
+        self, image: Image, *, frame: _core.Frame | None = None, time: float | None = None
+    ) -> None:
         """Encodes an image of any format and size, and returns when that is done.
 
-        A frame brings its own time. For any other image, `time` is the frame that it was made from,
-        or a number of seconds. Without a time, a file gets 30 images a second.
+        A frame brings its own time. For any other image, give the `frame` that it was made from, or
+        a `time` in seconds. Without either, a file gets 30 images a second.
         """
-        if time is None and isinstance(image, _core.Frame):
-            time = image
-        if isinstance(time, _core.Frame):
-            self._video.add_frame(as_array(image, "cpu"), time)
+        if isinstance(time, _core.Frame) or (frame is not None and time is not None):
+            raise _core.InputError("give either a frame as frame=, or seconds as time=.")
+        if frame is None and time is None and isinstance(image, _core.Frame):
+            frame = image
+        if frame is not None:
+            self._video.add_frame(as_array(image, "cpu"), frame)
         elif time is None or 0 <= time < 4e9:
             self._video.add(as_array(image, "cpu"), None if time is None else float(time))
         else:

@@ -90,6 +90,7 @@ def test_a_lost_frame_leaves_a_pause(name):
     assert report["lost"] > 0
     (video,) = report["videos"]
     assert (video["output"], video["saved"], video["unsaved"]) == (name, 30, 0)
+    assert isinstance(video["hardware_encoder"], bool)
     ids = np.array([cugrab.read_image(f"{i:02}.pgm").numpy()[0, 0] for i in range(30)], int)
     assert probe(name)[1] == pytest.approx(recorded_times("run"), abs=2e-4)
     assert np.abs(pictures(name).mean(axis=(1, 2, 3)) - ids).max() <= 3
@@ -250,8 +251,11 @@ def test_python_takes_times_from_frames_or_numbers(counter):
     with counter() as camera, cugrab.VideoWriter("frames.mp4") as video:
         times = []
         for frame in camera.frames(5):
-            video.add(cugrab.sobel(frame), time=frame)
+            video.add(cugrab.sobel(frame), frame=frame)
             times.append(frame.camera_time_ns / 1e9)
+            for wrong in ({"time": frame}, {"frame": frame, "time": 1}):
+                with pytest.raises(cugrab.InputError, match="either a frame"):
+                    video.add(frame, **wrong)
     assert video.encoder
     assert probe("frames.mp4")[1] == pytest.approx(np.subtract(times, times[0]), abs=1e-4)
 
