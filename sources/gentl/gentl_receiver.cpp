@@ -5,8 +5,8 @@
 #include <thread>
 #include <utility>
 
-#include "frame_numbering.hpp"
 #include "handover_queue.hpp"
+#include "producer_numbering.hpp"
 #include "wait_turns.hpp"
 
 namespace cugrab::detail::gentl {
@@ -151,7 +151,7 @@ class GentlReceiver final : public Receiver {
 
   // Only the thread whose turn it is uses these.
   BufferReader reader_;
-  FrameNumbering numbering_;
+  ProducerNumbering numbering_;
   bool has_ids_ = false;
   std::size_t last_index_ = 0;
 

@@ -118,7 +118,7 @@ std::pair<FrameInlet::Room, std::uint8_t*> FrameInlet::claim(const Stamp& stamp,
 void FrameInlet::commit(const Stamp* stamp) noexcept {
   Lock lock(mutex_);
   if (stamp != nullptr) {
-    FrameNumber number = numbering_.next(stamp->id);
+    InletNumber number = numbering_.next(stamp->id);
     number.has_restarted = number.has_restarted || stamp->follows_gap;
     return hand_over(lock, {number, stamp->time.value_or(Clock::now().time_since_epoch())});
   }
@@ -168,7 +168,7 @@ std::optional<Received> FrameInlet::take() noexcept {
   if (run.taken == run.filled) return std::nullopt;
   const bool is_first = run.taken == 0;
   const Slot& slot = run.at(run.taken++);
-  const FrameNumber& number = slot.label.number;
+  const InletNumber& number = slot.label.number;
   run.next_sequence = number.sequence + 1;
   has_restarted_ = has_restarted_ || number.has_restarted;
 

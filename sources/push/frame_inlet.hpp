@@ -85,7 +85,7 @@ class FrameInlet : Immovable {
   class InletReceiver;
 
   struct Label {
-    FrameNumber number;
+    InletNumber number;
     std::chrono::nanoseconds time{0};
   };
   struct Slot {

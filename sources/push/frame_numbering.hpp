@@ -5,7 +5,7 @@
 
 namespace cugrab::detail {
 
-struct FrameNumber {
+struct InletNumber {
   std::uint64_t id = 0;
   /// It counts every frame from 0, including the frames that the gaps in the ids stand for.
   std::uint64_t sequence = 0;
@@ -15,11 +15,11 @@ struct FrameNumber {
 /// Numbers the frames that a program supplies, with or without ids of its own.
 class FrameNumbering {
  public:
-  FrameNumber next(std::optional<std::uint64_t> given_id) noexcept {
+  InletNumber next(std::optional<std::uint64_t> given_id) noexcept {
     const std::uint64_t id = given_id.value_or(last_id_ + 1);
     // An id that repeats leaves no gap, because some cameras do not number their frames.
     if (follows_last_ && id > last_id_) count_ += id - last_id_ - 1;
-    const FrameNumber number{id, count_++, follows_last_ && id < last_id_};
+    const InletNumber number{id, count_++, follows_last_ && id < last_id_};
     last_id_ = id;
     follows_last_ = true;
     return number;

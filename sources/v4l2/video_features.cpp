@@ -31,11 +31,11 @@ VideoFeature side_feature(VideoSettings& settings, VideoSettings::Side side) {
 
 VideoFeature format_feature(VideoSettings& settings) {
   std::vector<std::string> names;
-  for (const VideoFormat& format : video_formats()) {
+  for (const FourccFormat& format : video_formats()) {
     if (names.empty() || names.back() != format.name()) names.push_back(format.name());
   }
   const auto get = [&settings, names] {
-    const VideoFormat* format = find_video_format(settings.current().fourcc);
+    const FourccFormat* format = find_video_format(settings.current().fourcc);
     return std::find(names.begin(), names.end(), format != nullptr ? format->name() : "") -
            names.begin();
   };

@@ -30,15 +30,17 @@ bool has_limited_yuv(const Format& format) {
 
 }  // namespace
 
-std::string VideoFormat::name() const { return own_name != nullptr ? own_name : to_string(format); }
+std::string FourccFormat::name() const {
+  return own_name != nullptr ? own_name : to_string(format);
+}
 
-bool VideoFormat::is_jpeg() const noexcept {
+bool FourccFormat::is_jpeg() const noexcept {
   return fourcc == V4L2_PIX_FMT_MJPEG || fourcc == V4L2_PIX_FMT_JPEG;
 }
 
-const std::vector<VideoFormat>& video_formats() {
+const std::vector<FourccFormat>& video_formats() {
   using F = PixelFormat;
-  static const std::vector<VideoFormat> all{
+  static const std::vector<FourccFormat> all{
       {code("GREY"), F::mono8},
       {code("Y10 "), F::mono10},
       {code("Y12 "), F::mono12},
@@ -90,8 +92,8 @@ const std::vector<VideoFormat>& video_formats() {
   return all;
 }
 
-const VideoFormat* find_video_format(std::uint32_t fourcc) {
-  for (const VideoFormat& format : video_formats()) {
+const FourccFormat* find_video_format(std::uint32_t fourcc) {
+  for (const FourccFormat& format : video_formats()) {
     if (format.fourcc == fourcc) return &format;
   }
   return nullptr;

@@ -14,7 +14,7 @@
 namespace cugrab::detail {
 
 /// A V4L2 pixel format that cugrab can take.
-struct VideoFormat {
+struct FourccFormat {
   /// Describes the planes that follow the luma of a planar YUV format.
   struct Chroma {
     int planes = 0;
@@ -33,9 +33,9 @@ struct VideoFormat {
 };
 
 /// Several of these have one name, and the first of those is preferred.
-[[nodiscard]] const std::vector<VideoFormat>& video_formats();
+[[nodiscard]] const std::vector<FourccFormat>& video_formats();
 /// The result is null for a format that cugrab cannot take.
-[[nodiscard]] const VideoFormat* find_video_format(std::uint32_t fourcc);
+[[nodiscard]] const FourccFormat* find_video_format(std::uint32_t fourcc);
 [[nodiscard]] std::string fourcc_text(std::uint32_t fourcc);
 
 constexpr std::size_t max_video_planes = 3;
@@ -75,7 +75,7 @@ struct VideoLayout {
   void describe(const FilledPlanes& filled, PayloadReport& report) const noexcept;
 
   DriverFormat driver;
-  const VideoFormat* video;
+  const FourccFormat* video;
   ImageSpec image;
   std::size_t pitch_bytes = 0;
   int cpu_shift = 0;  ///< The CPU must shift each sample right by this many bits.

@@ -12,7 +12,7 @@
 
 #include "cugrab/internal/mjpeg_decoder.hpp"
 #include "cugrab/internal/receiver.hpp"
-#include "frame_numbering.hpp"
+#include "driver_numbering.hpp"
 #include "video_device.hpp"
 
 namespace cugrab::detail {
@@ -69,7 +69,7 @@ class VideoReceiver final : public Receiver {
   bool is_direct_;  ///< The driver writes into the flow sets.
 
   // Only the thread uses these while it runs.
-  FrameNumbering numbering_;
+  DriverNumbering numbering_;
   /// Each slot that the driver has holds its flow set here, or 0 if the frames are not direct.
   std::vector<std::optional<std::size_t>> slots_;
   std::size_t queued_ = 0;

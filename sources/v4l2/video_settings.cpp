@@ -81,7 +81,7 @@ DriverFormat VideoSettings::current() const {
 
 VideoLayout VideoSettings::layout() const {
   const DriverFormat now = current();
-  const VideoFormat* video = find_video_format(now.fourcc);
+  const FourccFormat* video = find_video_format(now.fourcc);
   const VideoLayout result(now, video != nullptr ? shift_for(video->format) : 0);
   if (side(width) == now.width && side(height) == now.height) return result;
   throw InputError(fmt::format("the camera has no size {}x{} in {}: {}.", side(width), side(height),
@@ -130,7 +130,7 @@ void VideoSettings::list_formats() {
 }
 
 std::uint32_t VideoSettings::offered(const std::string& name) const {
-  for (const VideoFormat& format : video_formats()) {
+  for (const FourccFormat& format : video_formats()) {
     const bool is_listed = std::count(fourccs_.begin(), fourccs_.end(), format.fourcc) > 0;
     if (is_listed && format.name() == name) return format.fourcc;
   }

@@ -11,7 +11,7 @@ namespace cugrab::detail {
 /// Some drivers number only the buffers that they fill, so their losses leave no gap. The
 /// timestamps show such a loss, but cannot count it: a longer exposure or a late trigger looks the
 /// same.
-class FrameNumbering {
+class DriverNumbering {
  public:
   struct Numbered {
     std::uint64_t id = 0;
@@ -20,7 +20,7 @@ class FrameNumbering {
 
   /// `period` is the time from frame to frame by the camera's settings, if that is known. With
   /// `hides_losses`, the driver is known not to number the frames that it loses.
-  FrameNumbering(std::optional<std::chrono::nanoseconds> period, bool hides_losses)
+  DriverNumbering(std::optional<std::chrono::nanoseconds> period, bool hides_losses)
       : hides_losses_(hides_losses), last_interval_(period), shortest_interval_(period) {}
 
   /// `had_no_buffer` says that the driver was left without a buffer after the frame before.

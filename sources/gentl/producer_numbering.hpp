@@ -8,10 +8,10 @@ namespace cugrab::detail::gentl {
 /// Gives a stream's frames ids whose gaps count the lost frames. The ids are the producer's own
 /// where those do so. But a producer's ids may wrap after 16 bits, may count only the frames that
 /// found a buffer, or may be missing.
-class FrameNumbering {
+class ProducerNumbering {
  public:
   /// GigE Vision's ids wrap to 1, and all others to 0.
-  explicit FrameNumbering(bool skips_zero) : short_period_(skips_zero ? 65535 : 65536) {}
+  explicit ProducerNumbering(bool skips_zero) : short_period_(skips_zero ? 65535 : 65536) {}
 
   /// `underruns` counts the frames that found no buffer before this frame's buffer was queued.
   [[nodiscard]] std::uint64_t next(std::optional<std::uint64_t> stated,
