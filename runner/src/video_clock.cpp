@@ -4,6 +4,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/clock.hpp"
+#include "cugrab/internal/source.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -22,9 +23,10 @@ std::optional<double> stated_rate_hz(const Camera& camera) {
   return std::nullopt;
 }
 
-/// These sources stamp a frame with the moment at which it was read.
-bool has_no_times(const CameraInfo& info) {
-  return info.model == "Files" || info.model == "Raw dump" || info.model == "Pipe";
+bool has_own_times(const Camera& camera) {
+  bool answer = true;
+  with_source(camera, [&](const Source& source) { answer = source.has_own_times(); });
+  return answer;
 }
 
 }  // namespace
@@ -32,7 +34,7 @@ bool has_no_times(const CameraInfo& info) {
 VideoClock::VideoClock(const Camera& camera)
     : source_(camera.is_live() ? Source::live : Source::stored),
       rate_hz_(stated_rate_hz(camera).value_or(usual_video_rate_hz)) {
-  if (source_ == Source::stored && has_no_times(camera.info())) source_ = Source::without_times;
+  if (source_ == Source::stored && !has_own_times(camera)) source_ = Source::without_times;
 }
 
 std::chrono::nanoseconds VideoClock::step_to(const FrameInfo& frame) const {

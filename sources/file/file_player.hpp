@@ -25,6 +25,7 @@ class FilePlayer final : public Port {
 
   [[nodiscard]] std::optional<std::uint64_t> length() const;
   [[nodiscard]] Timeline timeline() const { return frames_->timeline(); }
+  [[nodiscard]] bool has_own_times() const noexcept { return frames_->has_own_times(); }
   [[nodiscard]] std::optional<std::string> chunk_description() const {
     return frames_->chunk_description();
   }

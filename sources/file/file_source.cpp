@@ -32,6 +32,7 @@ class FileSource final : public GenicamSource {
   [[nodiscard]] std::optional<std::uint64_t> length() const override { return player_.length(); }
   [[nodiscard]] bool is_live() const override { return false; }
   [[nodiscard]] Timeline timeline() const override { return player_.timeline(); }
+  [[nodiscard]] bool has_own_times() const noexcept override { return player_.has_own_times(); }
   [[nodiscard]] FrameIds frame_ids() const noexcept override { return FrameIds::recorded; }
 
   /// A recording's chunks belong to the camera that it was made with, whose registers are gone.

@@ -26,6 +26,7 @@ class ImageSequence final : public StoredFrames {
   }
 
   [[nodiscard]] std::string model() const override { return "Files"; }
+  [[nodiscard]] bool has_own_times() const noexcept override { return false; }
 
   void describe(Description& description) const override {
     // A file cannot say that it is a mosaic, or that its words hold fewer bits, so the user may.

@@ -25,6 +25,8 @@ class PipeSource final : public InletSource {
   explicit PipeSource(const std::filesystem::path& path)
       : InletSource("file", describe_pipe(), false), pipe_(path) {}
 
+  [[nodiscard]] bool has_own_times() const noexcept override { return false; }
+
   [[nodiscard]] Size size() const override {
     if (integer("Width") != 0 && integer("Height") != 0) return InletSource::size();
     throw InputError(

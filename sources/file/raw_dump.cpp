@@ -24,6 +24,7 @@ class RawDump final : public StoredFrames {
   }
 
   [[nodiscard]] std::string model() const override { return "Raw dump"; }
+  [[nodiscard]] bool has_own_times() const noexcept override { return false; }
 
   void describe(Description& description) const override {
     describe_raw_frames(description);

@@ -47,6 +47,7 @@ class StoredFrames : Immovable {
     return {};
   }
   [[nodiscard]] virtual Timeline timeline() const { return {Timeline::Origin::untimed}; }
+  [[nodiscard]] virtual bool has_own_times() const noexcept { return true; }
   /// Returns the GenICam description that names the frames' chunks, if they have one.
   [[nodiscard]] virtual std::optional<std::string> chunk_description() const { return {}; }
 

@@ -52,6 +52,9 @@ class Source : Immovable {
   [[nodiscard]] virtual bool is_live() const { return !length(); }
   /// Only a source that is not live is asked.
   [[nodiscard]] virtual Timeline timeline() const { return {Timeline::Origin::untimed}; }
+  /// A source without times of its own stamps each frame with the moment at which it was read.
+  /// Only a source that is not live is asked.
+  [[nodiscard]] virtual bool has_own_times() const noexcept { return true; }
   [[nodiscard]] virtual FrameIds frame_ids() const noexcept { return FrameIds::wide; }
   /// Returns the id of a run's first frame, if the source knows it beforehand.
   [[nodiscard]] virtual std::optional<std::uint64_t> first_frame_id() const { return std::nullopt; }
