@@ -1,18 +1,9 @@
 #include "cugrab/internal/decider.hpp"
 
 #include "condition_state.hpp"
-#include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/stats_input.hpp"
 
 namespace cugrab::detail {
-namespace {
-
-/// A pipeline measures YUV by its luma alone.
-bool has_colour_means(PixelFormat format) {
-  const Family family = traits(format).family;
-  return family == Family::bayer || (family != Family::yuv && channels(format) > 1);
-}
-
-}  // namespace
 
 Decider::Decider(std::string_view condition, const std::vector<std::string>& signals,
                  const Graph& graph, Camera& camera, const Device& device)

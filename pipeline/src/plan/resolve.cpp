@@ -13,6 +13,7 @@
 #include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/preceding_crop.hpp"
 #include "cugrab/internal/shared_model.hpp"
+#include "cugrab/internal/stats_input.hpp"
 #include "cugrab/rgb.hpp"
 #include "cugrab/stats.hpp"
 #include "cugrab/unpack.hpp"
@@ -246,9 +247,7 @@ class GraphResolver {
   }
 
   std::size_t apply(std::size_t in, Stage::Measure /*measure*/) {
-    const Family family = traits(image(in).format).family;
-    if (family != Family::bayer)
-      in = convert(in, family == Family::yuv ? Takes::gray : Takes::picture);
+    in = convert(in, stats_input(image(in).format));
     return add(in, Internals::launcher(Stats(device_, image(in))), stats_arrays());
   }
 
