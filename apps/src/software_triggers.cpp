@@ -4,6 +4,7 @@
 
 #include "camera_setup.hpp"
 #include "console.hpp"
+#include "cugrab/internal/software_trigger.hpp"
 
 namespace cugrab::app {
 
@@ -15,8 +16,7 @@ SoftwareTriggers::SoftwareTriggers(const GrabOptions& options, std::deque<Camera
     const Camera& camera = cameras[i].camera();
     const bool is_asked_for =
         options.trigger_rate_hz || !values_for(options.cameras.triggers, i, cameras.size()).empty();
-    if (is_asked_for && camera.has_feature("TriggerMode") && camera.get("TriggerMode") == "On" &&
-        camera.get("TriggerSource") == "Software") {
+    if (is_asked_for && detail::waits_for_software_trigger(camera)) {
       triggered_.push_back(&cameras[i]);
     }
   }
@@ -40,10 +40,7 @@ void SoftwareTriggers::fire(Runner& runner, detail::Clock::time_point first,
   for (detail::Clock::time_point due = first; threads.sleep_until(due) && runner.is_running();
        due += ((detail::Clock::now() - due) / period_ + 1) * period_) {
     try {
-      runner.camera().trigger();
-      has_fired = true;
-    } catch (const CameraError&) {
-      continue;  // The acquisition reports the lost camera, and brings it back.
+      if (detail::trigger_if_present(runner.camera())) has_fired = true;
     } catch (const InputError& refusal) {
       if (!runner.is_running()) return;
       if (!has_fired && due > first + std::chrono::seconds(1)) throw;  // No frame would ever come.

@@ -10,6 +10,7 @@
 #include "cugrab/internal/played_path.hpp"
 #include "cugrab/internal/real_format.hpp"
 #include "cugrab/internal/recording_output.hpp"
+#include "cugrab/internal/software_trigger.hpp"
 #include "cugrab/internal/text.hpp"
 #include "defect_search.hpp"
 #include "frame_average.hpp"
@@ -72,10 +73,7 @@ PixelFormat stored_format(const std::filesystem::path& path, PixelFormat format)
 class TriggerTimer {
  public:
   TriggerTimer(Camera& camera, std::chrono::nanoseconds period) : camera_(camera), period_(period) {
-    if (camera.has_feature("TriggerMode") && camera.get("TriggerMode") == "On" &&
-        camera.get("TriggerSource") == "Software") {
-      due_ = Clock::now();
-    }
+    if (waits_for_software_trigger(camera)) due_ = Clock::now();
   }
 
   [[nodiscard]] Clock::time_point due() const noexcept { return due_; }
@@ -84,12 +82,8 @@ class TriggerTimer {
     if (Clock::now() < due_) return;
     due_ = from_now(period_);
     try {
-      camera_.trigger();
-      refused_since_ = Clock::time_point::max();
-    } catch (const CameraError&) {
-      return;  // The acquisition reports the lost camera, and brings it back.
+      if (trigger_if_present(camera_)) refused_since_ = Clock::time_point::max();
     } catch (const InputError&) {
-      // A camera refuses triggers while it is busy with a frame.
       refused_since_ = std::min(refused_since_, Clock::now());
       if (Clock::now() - refused_since_ > std::chrono::seconds(30)) throw;
     }
