@@ -4,16 +4,11 @@
 
 #include "cugrab/image_file.hpp"
 #include "cugrab/internal/array_file.hpp"
+#include "cugrab/internal/planned_operation.hpp"
 #include "cugrab/internal/stage_list.hpp"
 
 namespace cugrab::app::benchmarks {
 namespace {
-
-class PlannedOperation : public Operation {
- public:
-  PlannedOperation(const Device& device, const ImageSpec& in, const detail::StagePlan& plan)
-      : Operation(plan.name, device, in, {std::get<ImageSpec>(plan.output), plan.kernel}) {}
-};
 
 /// Splits a stage's text at the spaces that are not between single quotes.
 detail::StageText split_stage(const std::string& text) {
@@ -50,7 +45,7 @@ std::optional<Operation> plan_stage(const Device& device, const ImageSpec& in,
                    detail::read_positions});
   const auto* planner = std::get_if<detail::Planner>(&bound.action);
   if (planner == nullptr) return {};
-  return PlannedOperation(device, in, (*planner)(device, in));
+  return detail::PlannedOperation(device, in, (*planner)(device, in));
 }
 
 }  // namespace cugrab::app::benchmarks

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cugrab/cugrab.hpp"
+#include "cugrab/internal/planned_operation.hpp"
 #include "cugrab/internal/stage_list.hpp"
 #include "support/images.hpp"
 
@@ -152,13 +153,6 @@ inline std::vector<Example> chosen_examples() {
   };
 }
 
-/// Runs the kernel that a stage's definition has planned.
-class PlannedOperation : public Operation {
- public:
-  PlannedOperation(const Device& device, const ImageSpec& in, const detail::StagePlan& plan)
-      : Operation(plan.name, device, in, {std::get<ImageSpec>(plan.output), plan.kernel}) {}
-};
-
 /// Makes an example of a stage, with `word` as one option and typical values for the other options.
 /// It gets every format of a short list that the stage accepts.
 inline Example example_of(const detail::StageDef& stage, const std::string& word) {
@@ -174,7 +168,7 @@ inline Example example_of(const detail::StageDef& stage, const std::string& word
   }
   const auto plan = std::get<detail::Planner>(stage.bind({stage.options, text, {}}).action);
   Example example{text.label(), {}, [plan](const Device& device, const ImageSpec& in) -> Operation {
-                    return PlannedOperation(device, in, plan(device, in));
+                    return detail::PlannedOperation(device, in, plan(device, in));
                   }};
   using F = PixelFormat;
   for (const F format :
