@@ -2,14 +2,12 @@
 
 import ctypes
 import json
-import shutil
-import signal
 import subprocess
-import time
 
 import numpy as np
 import pytest
 from command import cugrab_command, refusal
+from packet_capture import capturing_loopback, needs_tshark
 
 import cugrab
 
@@ -132,27 +130,17 @@ def test_viva_genicams_camera_understands_the_requests_to_resend():
         assert camera.packet_counts.resent >= 1
 
 
-@pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is not installed")
+@needs_tshark
 def test_tshark_reads_the_simulators_packets_and_the_requests_to_resend(tmp_path):
     capture = tmp_path / "stream.pcapng"
-    command = ["tshark", "-i", "lo", "-w", "-"]
-    with (
-        capture.open("wb") as out,
-        subprocess.Popen(command, stdout=out, stderr=subprocess.PIPE) as tshark,
-    ):
-        try:
-            if not any(b"Capture started" in line for line in tshark.stderr):
-                pytest.skip("tshark may not capture")
-            chunks = {"ChunkModeActive": True, "ChunkEnable": True}
-            parts = {"ComponentSelector": "Confidence", "ComponentEnable": True}
-            as_chunk = {**chunks, "SimChunkLayout": "ImageAsChunk"}
-            for features in ({}, {"SimExtendedIds": True}, chunks, as_chunk, parts | chunks):
-                small = {"Width": 100, "Height": 30, "GevSCPSPacketSize": 576, "SimPacketLoss": 0.1}
-                with gige_simulator(**small, **features) as camera:
-                    assert len([frame.id for frame in camera.frames(5, on_event=print)]) == 5
-            time.sleep(1)  # tshark takes its packets from Linux in blocks.
-        finally:
-            tshark.send_signal(signal.SIGINT)
+    with capturing_loopback(capture):
+        chunks = {"ChunkModeActive": True, "ChunkEnable": True}
+        parts = {"ComponentSelector": "Confidence", "ComponentEnable": True}
+        as_chunk = {**chunks, "SimChunkLayout": "ImageAsChunk"}
+        for features in ({}, {"SimExtendedIds": True}, chunks, as_chunk, parts | chunks):
+            small = {"Width": 100, "Height": 30, "GevSCPSPacketSize": 576, "SimPacketLoss": 0.1}
+            with gige_simulator(**small, **features) as camera:
+                assert len([frame.id for frame in camera.frames(5, on_event=print)]) == 5
 
     def values(field, condition):
         read = ["tshark", "-r", capture, "-Y", condition, "-T", "fields", "-e", field]

@@ -3,14 +3,13 @@
 import contextlib
 import itertools
 import json
-import shutil
-import signal
 import subprocess
 import sys
 import time
 
 import pytest
 from command import cugrab_command, refusal
+from packet_capture import capturing_loopback, needs_tshark
 from test_makers_cameras import DESCRIPTIONS, SERVER, serve  # noqa: F401
 from test_network import far_side, run, simulate  # noqa: F401
 
@@ -220,28 +219,18 @@ def test_viva_genicam_fires_the_simulator(pair):
         assert abs(next(frames).camera_time_ns - due) < 10
 
 
-@pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is not installed")
+@needs_tshark
 def test_tshark_reads_the_actions_and_the_events(pair, tmp_path):
     capture = tmp_path / "sync.pcapng"
     cugrab.synchronize_clocks(pair)
     pair[1].features["SimExtendedIds"] = True
-    command = ["tshark", "-i", "lo", "-w", "-"]
-    with (
-        capture.open("wb") as out,
-        subprocess.Popen(command, stdout=out, stderr=subprocess.PIPE) as tshark,
-    ):
-        try:
-            if not any(b"Capture started" in line for line in tshark.stderr):
-                pytest.skip("tshark may not capture")
-            trigger = cugrab.ActionTrigger(pair, keys=(7, 8, 9), timeout=30)
-            listeners = [cugrab.NotificationListener(camera, "ExposureEnd") for camera in pair]
-            with contextlib.closing(pair[0].frames()), contextlib.closing(pair[1].frames()):
-                trigger.fire()
-                trigger.fire_at(12345)
-                events = [listener.get(30) for listener in listeners for _ in range(2)]
-            time.sleep(1)  # tshark takes its packets from Linux in blocks.
-        finally:
-            tshark.send_signal(signal.SIGINT)
+    with capturing_loopback(capture):
+        trigger = cugrab.ActionTrigger(pair, keys=(7, 8, 9), timeout=30)
+        listeners = [cugrab.NotificationListener(camera, "ExposureEnd") for camera in pair]
+        with contextlib.closing(pair[0].frames()), contextlib.closing(pair[1].frames()):
+            trigger.fire()
+            trigger.fire_at(12345)
+            events = [listener.get(30) for listener in listeners for _ in range(2)]
 
     # Events use ports of their own, which tshark must be told.
     read = ["tshark", "-r", capture, "-d", "udp.port==1024-65535,gvcp", "-T", "json"]

@@ -11,6 +11,18 @@
 namespace cugrab::test {
 namespace {
 
+/// Runs a runner whose first sink saves files, and counts on the thread that handles the frames.
+void expect_no_allocations_while_saving(Runner& runner) {
+  std::array<std::uint64_t, 100> counts{};
+  std::size_t frames = 0;
+  runner.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
+    counts[frames++] = allocations_on_this_thread();
+  });
+  runner.run(Until::frames(counts.size()));
+  EXPECT_GT(runner.report().files.at(0).saved, 0U);
+  EXPECT_EQ(counts[99] - counts[10], 0U);
+}
+
 class RunnerLoop : public TargetTest {
  protected:
   [[nodiscard]] Runner make_runner() const {
@@ -40,14 +52,7 @@ TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileFilesAreSaved) {
   const TempDir folder;
   Runner runner = make_runner();
   runner.add(std::make_shared<FileSink>((folder / "%d.png").string()));
-  std::array<std::uint64_t, 100> counts{};
-  std::size_t frames = 0;
-  runner.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
-    counts[frames++] = allocations_on_this_thread();
-  });
-  runner.run(Until::frames(counts.size()));
-  EXPECT_GT(runner.report().files.at(0).saved, 0U);
-  EXPECT_EQ(counts[99] - counts[10], 0U);
+  expect_no_allocations_while_saving(runner);
 }
 
 TEST_P(RunnerLoop, AllocatesNothingToHandBoxesToFilesAndViewers) {
@@ -91,14 +96,7 @@ TEST_P(RunnerLoop, AllocatesNothingOnItsOwnThreadWhileItDecidesAndSignals) {
   Runner runner(open_counting_camera(), device(), Graph("stats | blobs"), options);
   runner.add(std::make_shared<FileSink>((folder / "%d.png").string()));
   runner.add(std::make_shared<FileSink>((folder / "all.csv").string()));
-  std::array<std::uint64_t, 100> counts{};
-  std::size_t frames = 0;
-  runner.add([&](const Frame& /*frame*/, const ResultLease& /*results*/) {
-    counts[frames++] = allocations_on_this_thread();
-  });
-  runner.run(Until::frames(counts.size()));
-  EXPECT_GT(runner.report().files.at(0).saved, 0U);
-  EXPECT_EQ(counts[99] - counts[10], 0U);
+  expect_no_allocations_while_saving(runner);
 }
 
 /// ONNX Runtime allocates, but a batch never runs on the thread that handles the frames.
