@@ -10,13 +10,14 @@
 
 namespace cugrab::app::benchmarks {
 
-/// A row of goals that limits a cell's time over a device copy that moves as many bytes.
+/// A cell may take at most `limit` times as long as a device copy that moves as many bytes. Cells
+/// whose goals have the same `name` share a row of the report.
 struct CopyGoal {
   const char* name = nullptr;
   double limit = 0;
 };
 
-/// One operation, with one choice of options, on one format.
+/// A cell is one case of the benchmark: a stage with fixed options, timed on one pixel format.
 struct Cell {
   std::string name;
   std::string stage;  ///< The text may hold the placeholders of `StageFiles`.

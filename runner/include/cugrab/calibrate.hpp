@@ -33,13 +33,13 @@ struct CalibrateOptions {
   /// Averages the rows too, for a line-scan camera. Bayer formats and `defects` do not allow it.
   bool one_row = false;
 
-  /// These two correct a camera that names its format wrongly, as they do for a `Runner`.
+  /// Set the true pixel format and byte order here if the camera reports them wrongly.
   std::optional<PixelFormat> read_as{};
   bool big_endian = false;
 
-  /// The camera's buffers belong to this device, or else to the CPU, which always does the work.
+  /// This device holds the camera's buffers. The default is the CPU, which always does the sums.
   std::optional<Device> device{};
-  /// Its `on_frame` must be empty.
+  /// Leave `acquisition.on_frame` empty, because `calibrate` takes the frames itself.
   AcquisitionOptions acquisition{};
   /// A camera that waits for the software trigger is triggered this often.
   std::chrono::nanoseconds trigger_period = std::chrono::milliseconds(100);
