@@ -117,6 +117,16 @@ def test_a_file_without_times_gets_a_steady_rate(options, rate):
     assert probe("v.mp4")[1] == pytest.approx(np.arange(6) / rate, abs=1e-4)
 
 
+@pytest.mark.parametrize("source", ["in.raw", "-"])
+def test_raw_frames_get_a_steady_rate(source):
+    frames = bytes(4 * 16 * 16)
+    pathlib.Path("in.raw").write_bytes(frames)
+    grab = ["cugrab", "grab", "--device=cpu", "-c", f"file:{source}", "-o", "v.mp4"]
+    grab += ["--set=Width=16", "--set=Height=16", "--set=PixelFormat=Mono8"]
+    subprocess.run(grab, input=frames, check=True, timeout=120)
+    assert probe("v.mp4")[1] == pytest.approx(np.arange(4) / 30, abs=1e-4)
+
+
 def test_a_recording_keeps_its_times_as_it_loops():
     sim("-n", 4, "--record", "run", AcquisitionFrameRate=100)
     cugrab_command("grab", "-c", "file:run", "-n", 10, "-o", "v.mkv")
