@@ -28,6 +28,7 @@ class FilePlayer final : public Port {
   /// Throws `InputError` if the file is known to end before StartFrame.
   void require_start_frame() const;
   [[nodiscard]] Timeline timeline() const { return frames_->timeline(); }
+  [[nodiscard]] bool has_own_times() const noexcept { return frames_->has_own_times(); }
   [[nodiscard]] std::optional<std::string> chunk_description() const {
     return frames_->chunk_description();
   }

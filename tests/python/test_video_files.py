@@ -90,6 +90,7 @@ def test_a_lost_frame_leaves_a_pause(name):
     assert report["lost"] > 0
     (video,) = report["videos"]
     assert (video["output"], video["saved"], video["unsaved"]) == (name, 30, 0)
+    assert isinstance(video["hardware_encoder"], bool)
     ids = np.array([cugrab.read_image(f"{i:02}.pgm").numpy()[0, 0] for i in range(30)], int)
     assert probe(name)[1] == pytest.approx(recorded_times("run"), abs=2e-4)
     assert np.abs(pictures(name).mean(axis=(1, 2, 3)) - ids).max() <= 3
@@ -114,6 +115,16 @@ def test_a_file_without_times_gets_a_steady_rate(options, rate):
     cugrab.write_image("in.pgm", np.zeros((16, 16), "u1"))
     cugrab_command("grab", "-c", "file:in.pgm", "-n", 6, "-o", "v.mp4", *options)
     assert probe("v.mp4")[1] == pytest.approx(np.arange(6) / rate, abs=1e-4)
+
+
+@pytest.mark.parametrize("source", ["in.raw", "-"])
+def test_raw_frames_get_a_steady_rate(source):
+    frames = bytes(4 * 16 * 16)
+    pathlib.Path("in.raw").write_bytes(frames)
+    grab = ["cugrab", "grab", "--device=cpu", "-c", f"file:{source}", "-o", "v.mp4"]
+    grab += ["--set=Width=16", "--set=Height=16", "--set=PixelFormat=Mono8"]
+    subprocess.run(grab, input=frames, check=True, timeout=120)
+    assert probe("v.mp4")[1] == pytest.approx(np.arange(4) / 30, abs=1e-4)
 
 
 def test_a_recording_keeps_its_times_as_it_loops():
@@ -250,8 +261,11 @@ def test_python_takes_times_from_frames_or_numbers(counter):
     with counter() as camera, cugrab.VideoWriter("frames.mp4") as video:
         times = []
         for frame in camera.frames(5):
-            video.add(cugrab.sobel(frame), time=frame)
+            video.add(cugrab.sobel(frame), frame=frame)
             times.append(frame.camera_time_ns / 1e9)
+            for wrong in ({"time": frame}, {"frame": frame, "time": 1}):
+                with pytest.raises(cugrab.InputError, match="either a frame"):
+                    video.add(frame, **wrong)
     assert video.encoder
     assert probe("frames.mp4")[1] == pytest.approx(np.subtract(times, times[0]), abs=1e-4)
 
