@@ -78,13 +78,14 @@ Facts facts_of_file(const std::string& path) {
 Facts facts_of_model(const std::string& path) {
   const ModelInfo info = describe_model(path);
   Facts facts(path, "model");
-  facts.json.update({{"task", info.task.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(info.task)},
-                     {"width", info.input.size.width},
-                     {"height", info.input.size.height},
-                     {"dynamic_size", info.has_dynamic_size},
-                     {"batch", info.batch > 0 ? nlohmann::ordered_json(info.batch) : nlohmann::ordered_json()},
-                     {"inputs", info.input_count},
-                     {"input_shape", info.input.shape()}});
+  facts.json.update(
+      {{"task", info.task.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(info.task)},
+       {"width", info.input.size.width},
+       {"height", info.input.size.height},
+       {"dynamic_size", info.has_dynamic_size},
+       {"batch", info.batch > 0 ? nlohmann::ordered_json(info.batch) : nlohmann::ordered_json()},
+       {"inputs", info.input_count},
+       {"input_shape", info.input.shape()}});
   facts.add_line("Task", info.task.empty() ? "not stated" : info.task);
   facts.add_line("Size", to_string(info.input.size) + (info.has_dynamic_size ? ", dynamic" : ""));
   facts.add_line("Batch", info.batch > 0 ? std::to_string(info.batch) : "dynamic");

@@ -8,7 +8,7 @@ using BadInput = CommandTest;
 
 TEST_F(BadInput, Usage) {
   expect_bad_input("cugrab", {"grab, view, track, list"});
-  expect_bad_input("cugrab snap", {"snap", "--help"});
+  expect_bad_input("cugrab shoot", {"shoot", "--help"});
   expect_bad_input("cugrab grab --colour", {"--colour", "cugrab grab --help"});
   expect_bad_input("cugrab grab -c sim -n 0", {"--frames", "'0'"});
   expect_bad_input("cugrab grab -c sim -n -3", {"--frames", "'-3'"});
