@@ -7,6 +7,7 @@ cugrab_library(runner
   src/condition.cpp
   src/csv_rows.cpp
   src/decider.cpp
+  src/existing_output.cpp
   src/file_sink.cpp
   src/matched_run.cpp
   src/output_name.cpp

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/existing_output.hpp"
 #include "cugrab/internal/first_failure.hpp"
 #include "file_sink_state.hpp"
 
@@ -26,6 +27,10 @@ void keep_pace(std::optional<detail::Clock::time_point>& start, std::chrono::nan
   std::this_thread::sleep_until(due);
 }
 
+std::chrono::system_clock::time_point wall_clock_time(detail::Clock::time_point time) {
+  return std::chrono::system_clock::now() - (detail::Clock::now() - time);
+}
+
 }  // namespace
 
 FileSink::FileSink(std::string_view pattern, std::string_view output)
@@ -35,6 +40,21 @@ FileSink::FileSink(std::string_view pattern, std::string_view output, const Vide
     : state_(std::make_unique<detail::FileSinkState>(pattern, output, video)) {}
 
 FileSink::~FileSink() = default;
+
+std::uint64_t FileSink::next_free_number() const { return detail::next_free_number(state_->name); }
+
+void FileSink::continue_from(std::uint64_t first_number) {
+  detail::OutputName& name = state_->name;
+  if (state_->writer) {
+    throw InputError(fmt::format(
+        "call continue_from() before adding the sink for '{}' to a runner.", name.text()));
+  }
+  state_->next_number = first_number;
+  state_->continues = true;
+  if (name.is_numbered() || name.is_standard_output() || detail::is_growing_table(name)) return;
+  const std::string path = detail::unused_path(name.path(0));
+  if (path != name.path(0)) name = detail::OutputName::literal(path);
+}
 
 FileReport FileSink::report() const {
   FileReport report = state_->queue.report();
@@ -54,6 +74,7 @@ void FileSink::extend(Graph& graph) {
 void FileSink::prepare(const Camera& camera, const Pipeline& pipeline) {
   if (!state_->writer) throw InputError("a FileSink needs extend() before prepare().");
   detail::ResultWriter& writer = *state_->writer;
+  if (std::exchange(state_->continues, false)) writer.keep_existing_rows();
   state_->name.require_outside_played_folder(camera.info().id);
   writer.require_writable(pipeline);
   std::size_t limit = writer.takes_every_frame() ? detail::SaveQueue::limit_for(pipeline) : 1;
@@ -81,7 +102,8 @@ void FileSink::take(const Frame& frame, const ResultLease& results) {
   }
   if (!state_->is_selected && !state_->writer->is_table()) return;
   if (state_->writer->takes_every_frame()) {
-    state_->queue.submit({results, number, time}, state_->waits_for_room);
+    const detail::FrameLabel label{number, frame.info().id, wall_clock_time(frame.info().arrival)};
+    state_->queue.submit({results, label, time}, state_->waits_for_room);
   } else {
     state_->last = results;
   }

@@ -28,6 +28,7 @@ struct FileSinkState {
   std::size_t most_held = 0;  ///< The sink holds at most this many results. It is 0 if unprepared.
   bool waits_for_room = false;
   std::uint64_t next_number = 0;
+  bool continues = false;     ///< The writer has yet to be told to keep a table's rows.
   bool is_selective = false;  ///< The runner has a condition.
   bool is_selected = true;    ///< The condition holds for the frame at hand.
   ResultLease last;           ///< It is used only if the file gets the last frame alone.

@@ -9,6 +9,7 @@
 #include "cugrab/error.hpp"
 #include "cugrab/image_file.hpp"
 #include "cugrab/internal/byte_rows.hpp"
+#include "cugrab/internal/existing_output.hpp"
 #include "cugrab/internal/object_reader.hpp"
 #include "cugrab/internal/stream_output.hpp"
 #include "cugrab/internal/text.hpp"
@@ -147,10 +148,11 @@ void ResultWriter::finish() {
   if (video_) std::exchange(video_, std::nullopt)->finish();
 }
 
-bool ResultWriter::write(std::uint64_t number, std::chrono::nanoseconds time, Results& results) {
-  if (table_) return table_->write(number, results);
+bool ResultWriter::write(const FrameLabel& frame, std::chrono::nanoseconds time, Results& results) {
+  if (table_) return table_->write(frame, results);
   if (name_.is_standard_output()) return print_bytes(results, output_);
-  video_ ? video_->write(picture(results), time) : write_file(name_.path(number), results);
+  video_ ? video_->write(picture(results), time)
+         : write_file(ClaimedPath(name_, frame).get(), results);
   return true;
 }
 

@@ -37,10 +37,14 @@ class ResultWriter {
 
   /// Throws `InputError` if the file cannot hold what the pipeline makes.
   void require_writable(const Pipeline& pipeline) const;
+  void keep_existing_rows() {
+    if (table_) table_->keep_existing_rows();
+  }
   /// Call it once for a video, before `write`. Throws `InputError` if the video cannot be made.
   EncoderChoice open_video(const Pipeline& pipeline, const VideoOptions& options, double rate_hz);
   /// Returns false if it writes to a pipe whose reader has gone.
-  [[nodiscard]] bool write(std::uint64_t number, std::chrono::nanoseconds time, Results& results);
+  [[nodiscard]] bool write(const FrameLabel& frame, std::chrono::nanoseconds time,
+                           Results& results);
   /// Completes a video, after the last `write`.
   void finish();
 

@@ -70,7 +70,7 @@ void SaveQueue::work(ResultWriter& writer) {
 
     bool is_written = false;
     const std::exception_ptr failure = failure_of(
-        [&] { is_written = can_write && writer.write(item.number, item.time, *item.results); });
+        [&] { is_written = can_write && writer.write(item.label, item.time, *item.results); });
     // The results return before their place in the queue is free, so that their pool need not grow.
     item.results.release();
 

@@ -21,7 +21,7 @@ class SaveQueue : Immovable {
  public:
   struct Item {
     ResultLease results;
-    std::uint64_t number = 0;
+    FrameLabel label{};
     std::chrono::nanoseconds time{0};  ///< Only a video uses the time.
   };
 

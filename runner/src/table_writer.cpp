@@ -3,14 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/existing_output.hpp"
 #include "cugrab/internal/output_file.hpp"
 #include "cugrab/internal/result_json.hpp"
 #include "cugrab/internal/stream_output.hpp"
 #include "cugrab/internal/text.hpp"
+#include "cugrab/internal/write_log.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -101,14 +104,50 @@ std::string TableWriter::text_for(std::uint64_t frame, const Results& results) {
   return text;
 }
 
+/// Fits the run's first text to what the file already holds.
+void TableWriter::open_at_end(std::string& first_text) {
+  const std::string path = name_.path(0);
+  std::error_code no_file;
+  if (std::filesystem::file_size(path, no_file) == 0 || no_file) return;
+  std::ifstream existing(path);
+  if (csv_) {
+    std::string header(first_text.find('\n') + 1, '\0');
+    existing.read(header.data(), static_cast<std::streamsize>(header.size()));
+    if (!starts_with(first_text, header)) {
+      throw InputError(fmt::format(
+          "cannot continue '{}', which has other columns. Move it away, or write to another file.",
+          path));
+    }
+    first_text.erase(0, header.size());
+  }
+  if (existing.seekg(-1, std::ios::end).get() != '\n') {
+    write_log(LogLevel::warning,
+              fmt::format("'{}' ends in an unfinished line. The new rows start below it.", path));
+    first_text.insert(0, 1, '\n');
+  }
+  file_.open(path, std::ios::app | std::ios::ate);
+  if (!file_) throw_write_failure(path);
+}
+
 bool TableWriter::write(std::uint64_t frame, const Results& results) {
-  const std::string text = text_for(frame, results);
+  if (name_.has_id_or_time()) {
+    throw InputError(fmt::format(
+        "this table knows no frame's id or time, so '{}' can number its files only with %d.",
+        name_.text()));
+  }
+  return write(FrameLabel{frame}, results);
+}
+
+bool TableWriter::write(const FrameLabel& frame, const Results& results) {
+  std::string text = text_for(frame.number, results);
   if (name_.is_standard_output()) return write_standard_output(text) && flush_standard_output();
   if (name_.is_numbered()) {
-    OutputFile file(name_.path(frame));
+    const ClaimedPath path(name_, frame);
+    OutputFile file(path.get());
     file.write(text);
     file.commit();
   } else {
+    if (std::exchange(keeps_rows_, false)) open_at_end(text);
     append_lines(file_, name_.path(frame), text);
   }
   return true;

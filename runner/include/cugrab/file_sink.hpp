@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
@@ -25,6 +26,9 @@ class FileSink final : public ResultSink {
   /// .jsonl or .csv table gets every frame and "-" sends every frame to standard output. The frames
   /// that `RunnerOptions::save_if` passes over use up their numbers too.
   ///
+  /// `%{id}` is the camera's id of the frame, and `%{time}` is its arrival in UTC. A pattern with
+  /// either never replaces a file: a name that is taken gets "_1", "_2" and so on.
+  ///
   /// Without `output`, a table gets all statistics, blobs and models' results, and any other file
   /// gets the graph's only output that is not statistics.
   ///
@@ -37,6 +41,14 @@ class FileSink final : public ResultSink {
   FileSink(const FileSink&) = delete;
   FileSink& operator=(const FileSink&) = delete;
   ~FileSink() override;
+
+  /// Returns the number after the highest among the pattern's existing files, or in its table.
+  /// Throws `InputError` if a table's file holds something else.
+  [[nodiscard]] std::uint64_t next_free_number() const;
+  /// Numbers the frames from `first_number`, and appends to a table that exists. Any other file
+  /// without a number gets "_1", "_2" and so on if its name is taken. Throws `InputError` once the
+  /// sink has been added to a runner.
+  void continue_from(std::uint64_t first_number);
 
   /// This is safe from any thread.
   [[nodiscard]] FileReport report() const;

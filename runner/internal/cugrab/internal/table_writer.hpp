@@ -29,16 +29,23 @@ class TableWriter {
 
   /// Throws `InputError` if the file cannot be created.
   void require_writable() const;
+  /// Keeps the rows that the file already has. The first `write` then throws `InputError` if they
+  /// have other columns.
+  void keep_existing_rows() noexcept { keeps_rows_ = true; }
   /// Returns false if it writes to a pipe whose reader has gone.
+  [[nodiscard]] bool write(const FrameLabel& frame, const Results& results);
+  /// Throws `InputError` if the name needs more than the frame's number.
   [[nodiscard]] bool write(std::uint64_t frame, const Results& results);
 
  private:
   [[nodiscard]] std::string text_for(std::uint64_t frame, const Results& results);
+  void open_at_end(std::string& first_text);
 
   OutputName name_;
   std::vector<Graph::Output> outputs_;
   std::optional<CsvRows> csv_;
   bool has_header_ = false;
+  bool keeps_rows_ = false;
   std::ofstream file_;
 };
 
