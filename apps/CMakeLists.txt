@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(toml11 REQUIRED)
 pkg_check_modules(Http REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 # This library holds everything but the argument parser, so that tests can reach the parts.
@@ -9,6 +10,7 @@ add_library(cugrab_commands STATIC
   src/camera_pipelines.cpp
   src/camera_run.cpp
   src/camera_setup.cpp
+  src/camera_wait.cpp
   src/console.cpp
   src/doctor.cpp
   src/doctor/frameworks.cpp
@@ -29,6 +31,7 @@ add_library(cugrab_commands STATIC
   src/network.cpp
   src/output_files.cpp
   src/progress.cpp
+  src/run_watch.cpp
   src/software_triggers.cpp
   src/track.cpp
   src/track/bead_follower.cpp
@@ -72,16 +75,23 @@ if(CUGRAB_HAS_CUDA)
   target_link_libraries(cugrab_commands PRIVATE CUDA::cudart_static) # doctor asks it about the GPUs.
 endif()
 
+# The TOML parser is slow to compile, so it is kept apart from the options, which change more often.
+add_library(cugrab_config_file STATIC src/options/config_file.cpp)
+cugrab_configure(cugrab_config_file)
+target_link_libraries(cugrab_config_file PRIVATE cugrab::cugrab cugrab_internal fmt::fmt toml11::toml11)
+target_compile_options(cugrab_config_file PRIVATE -O0)
+
 add_executable(cugrab_cli
   src/main.cpp
   src/options/camera_options.cpp
   src/options/frame_commands.cpp
   src/options/processing_options.cpp
+  src/options/service_options.cpp
   src/options/setup_commands.cpp
   src/options/stage_help.cpp)
 cugrab_configure(cugrab_cli)
 set_target_properties(cugrab_cli PROPERTIES OUTPUT_NAME cugrab)
-target_link_libraries(cugrab_cli PRIVATE cugrab_commands CLI11::CLI11)
+target_link_libraries(cugrab_cli PRIVATE cugrab_commands cugrab_config_file CLI11::CLI11)
 cugrab_compile_together(cugrab_cli CLI/CLI.hpp)
 target_compile_options(cugrab_cli PRIVATE -O0) # Optimizing the parser takes longer than it saves.
 

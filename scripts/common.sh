@@ -8,7 +8,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export CUGRAB_TEST_DATA=${CUGRAB_TEST_DATA:-$root/../shared/data}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/cugrab
 library_packages=(libcli11-dev libfmt-dev libmicrohttpd-dev libpng-dev libpugixml-dev libstb-dev
-  libtiff-dev libturbojpeg0-dev libusb-1.0-0-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libtiff-dev libtoml11-dev libturbojpeg0-dev libusb-1.0-0-dev libxxhash-dev libyaml-cpp-dev
+  nlohmann-json3-dev)
 gstreamer_packages=(libgstreamer-plugins-base1.0-dev libgstrtspserver-1.0-dev gstreamer1.0-tools
   gstreamer1.0-libav gstreamer1.0-plugins-{base,base-apps,good,bad,ugly})
 
@@ -82,6 +83,7 @@ install_needs() {
   if [[ " $* " == *" tests "* ]]; then
     packages+=(iproute2 libgtest-dev python3)
     compgen -G '/usr/include/opencv?/opencv2/calib3d.hpp' >/dev/null || packages+=(libopencv-calib3d-dev)
+    command -v systemd-analyze >/dev/null || packages+=(systemd)
     command -v arv-fake-gv-camera-0.8 >/dev/null || packages+=(aravis-tools)
   fi
   [[ " $* " != *" python "* ]] || packages+=(python3-dev python3-venv)

@@ -71,7 +71,8 @@ CameraRun::CameraRun(const GrabOptions& options, const std::vector<CameraPipelin
   if (options.view && !camera_.is_live()) pace_for_watching(camera_);
 }
 
-void CameraRun::prepare(const Device& device, std::function<void(const CameraEvent&)> on_event) {
+void CameraRun::prepare(const Device& device, std::function<void(const CameraEvent&)> on_event,
+                        std::optional<std::uint64_t> continued_from) {
   description_.device = device.info();
   runner_options_.acquisition.on_event = std::move(on_event);
   runner_.emplace(std::move(camera_), device, graph_, runner_options_);
@@ -79,8 +80,10 @@ void CameraRun::prepare(const Device& device, std::function<void(const CameraEve
   // picture on the CPU.
   if (preview_) runner_->add(preview_);
   for (const SavedOutput& file : files_) {
-    runner_->add(file_sinks_.emplace_back(
-        std::make_shared<FileSink>(file.name.text(), file.output, options_.video)));
+    file_sinks_.push_back(
+        std::make_shared<FileSink>(file.name.text(), file.output, options_.video));
+    if (continued_from) file_sinks_.back()->continue_from(*continued_from);
+    runner_->add(file_sinks_.back());
   }
   if (LastResults::is_needed(graph_)) {
     last_results_ = std::make_shared<LastResults>();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -25,8 +26,10 @@ class CameraRun : detail::Immovable {
   CameraRun(const GrabOptions& options, const std::vector<CameraPipeline>& pipelines,
             std::size_t index);
 
-  /// Makes the runner, which then plans and allocates.
-  void prepare(const Device& device, std::function<void(const CameraEvent&)> on_event);
+  /// Makes the runner, which then plans and allocates. With `continued_from`, the files are
+  /// numbered from there, and replace nothing.
+  void prepare(const Device& device, std::function<void(const CameraEvent&)> on_event,
+               std::optional<std::uint64_t> continued_from);
 
   [[nodiscard]] Camera& camera() noexcept { return runner_ ? runner_->camera() : camera_; }
   [[nodiscard]] const std::vector<SavedOutput>& files() const noexcept { return files_; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "camera_wait.hpp"
 #include "console.hpp"
 #include "cugrab/internal/recording_output.hpp"
 #include "cugrab/internal/text.hpp"
@@ -47,7 +48,8 @@ Camera open_camera(const CameraOptions& options, std::size_t index) {
   const auto own = [&](const auto& values) {
     return values_for(values, index, camera_count(options));
   };
-  Camera camera = Camera::open(options.names.empty() ? "" : options.names[index]);
+  Camera camera =
+      wait_for_camera(options.names.empty() ? "" : options.names[index], options.wait_s);
   for (const std::string& file : own(options.files)) {
     const auto problems = camera.load(file, options.lenient ? Loading::lenient : Loading::strict);
     const std::size_t shown = std::min<std::size_t>(problems.size(), 100);

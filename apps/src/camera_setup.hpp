@@ -21,7 +21,7 @@ namespace cugrab::app {
 [[nodiscard]] std::vector<std::string> values_for(const std::vector<std::string>& values,
                                                   std::size_t camera, std::size_t count);
 
-/// Opens a camera, and applies --load, --set and --trigger in that order.
+/// Opens a camera within --wait, and applies --load, --set and --trigger in that order.
 [[nodiscard]] Camera open_camera(const CameraOptions& options, std::size_t index);
 
 /// Tells whether this camera's last `--trigger` is Action, for which cugrab sends the commands.

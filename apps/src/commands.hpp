@@ -27,6 +27,7 @@ struct CameraOptions {
   std::vector<std::string> settings;
   std::vector<std::string> triggers;
   bool lenient = false;
+  double wait_s = 0;
 };
 
 struct RecordOptions {
@@ -42,6 +43,12 @@ struct SyncOptions {
   std::optional<double> action_lead_ms;
   std::vector<std::string> events;
   std::optional<std::string> event_log;
+};
+
+struct ServiceOptions {
+  std::optional<double> timeout_s;
+  double status_interval_s = 60;
+  bool continues = false;
 };
 
 struct ViewOptions {
@@ -73,6 +80,7 @@ struct GrabOptions {
   AcquisitionOptions acquisition;
   std::optional<double> trigger_rate_hz;
   SyncOptions sync;
+  ServiceOptions service;
   std::optional<MatchBy> match;
   MatchOptions matching;
   bool strict = false;

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "cugrab/internal/stream_output.hpp"
+#include "cugrab/internal/utc_text.hpp"
 #include "cugrab/log.hpp"
 
 namespace cugrab::app {
@@ -27,7 +28,20 @@ void replace_status(std::string_view text) {
   static_cast<void>(std::fwrite(all.data(), 1, all.size(), stderr));
 }
 
+std::atomic<bool>& log_has_begun() {
+  static std::atomic<bool> begun{false};
+  return begun;
+}
+
+std::string time_stamp() {
+  if (!is_logging()) return "";
+  log_has_begun() = true;
+  return detail::utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%S", 3) + ' ';
+}
+
 }  // namespace
+
+bool is_logging() { return isatty(STDERR_FILENO) == 0; }
 
 std::string printable(std::string_view text) {
   std::string clean(text);
@@ -47,11 +61,13 @@ void print_json(const nlohmann::ordered_json& value) {
 
 void note(std::string_view lines) { replace_status(lines); }
 
-void complain(std::string_view message) { note(fmt::format("cugrab: {}\n", printable(message))); }
+void complain(std::string_view message) {
+  note(fmt::format("{}cugrab: {}\n", time_stamp(), printable(message)));
+}
 
-void complain_in_lines(std::string_view message) {
-  std::string text = "cugrab: ";
-  std::istringstream lines{std::string(message)};
+void refuse(std::string_view message, bool has_lines) {
+  std::string text = (log_has_begun() ? time_stamp() : "") + "cugrab: ";
+  std::istringstream lines{has_lines ? std::string(message) : printable(message)};
   for (std::string line; std::getline(lines, line);) text += printable(line) + '\n';
   note(text);
 }
@@ -80,7 +96,8 @@ std::string describe(const DeviceInfo& info) {
 Device open_and_announce(std::string_view name) {
   Device device = Device::open(name);
   if (!device.info().reason.empty()) {
-    note(fmt::format("Using {}: {}.\n", describe(device.info()), device.info().reason));
+    note(fmt::format("{}Using {}: {}.\n", time_stamp(), describe(device.info()),
+                     device.info().reason));
   }
   return device;
 }

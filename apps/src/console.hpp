@@ -17,12 +17,16 @@ namespace cugrab::app {
 void print_result(std::string_view text);
 void print_json(const nlohmann::ordered_json& value);
 
-/// Prints whole lines as they are.
+/// Returns whether standard error is a log, which is to say anything but a terminal.
+[[nodiscard]] bool is_logging();
+
+/// Prints whole lines as they are, so that a program can parse them.
 void note(std::string_view lines);
-/// Prints one line that starts with "cugrab: ".
+/// Prints one line that starts with "cugrab: ". In a log, the time comes before that.
 void complain(std::string_view message);
-/// Does the same, but keeps the message's line breaks.
-void complain_in_lines(std::string_view message);
+/// Does the same for bad input, but leaves out the time if nothing has been logged before. Only a
+/// message with `has_lines` keeps its line breaks.
+void refuse(std::string_view message, bool has_lines = false);
 /// Has the library's messages printed through `complain`, which first erases the status line.
 void send_log_to_console();
 

@@ -7,6 +7,7 @@
 #include "camera_setup.hpp"
 #include "console.hpp"
 #include "cugrab/internal/clock.hpp"
+#include "cugrab/internal/existing_output.hpp"
 
 namespace cugrab::app {
 
@@ -17,7 +18,8 @@ EventLog::EventLog(const GrabOptions& options, std::deque<CameraRun>& cameras) {
   }
   if (!options.sync.event_log) return;
   detail::OutputFile::require_creatable(*options.sync.event_log);
-  file_.emplace(*options.sync.event_log);
+  const std::string& path = *options.sync.event_log;
+  file_.emplace(options.service.continues ? detail::unused_path(path) : path);
 }
 
 void EventLog::write() { write_until_quiet(std::chrono::nanoseconds(0)); }

@@ -27,10 +27,10 @@ Exit status_of(const std::function<Exit()>& command) {
   try {
     return command();
   } catch (const SettingsError& error) {
-    complain_in_lines(error.what() + hint_for(error));
+    refuse(error.what() + hint_for(error), true);
     return Exit::bad_input;
   } catch (const InputError& error) {
-    complain(error.what() + hint_for(error));
+    refuse(error.what() + hint_for(error));
     return Exit::bad_input;
   } catch (const std::bad_alloc&) {
     complain("out of memory. Use fewer or smaller buffers.");

@@ -63,12 +63,6 @@ std::optional<std::string> shared_path(const OutputName& a, const OutputName& b,
   return std::nullopt;
 }
 
-std::string as_literal(const std::string& path) {
-  std::string text;
-  for (const char c : path) text.append(c == '%' ? 2 : 1, c);
-  return text;
-}
-
 }  // namespace
 
 FilePlan::FilePlan(const GrabOptions& options) : frames_(options.frames) {
@@ -104,25 +98,26 @@ void FilePlan::add_played(const std::string& path) {
 }
 
 void FilePlan::add_recording(const fs::path& folder, bool is_ring) {
-  const std::string start = as_literal(folder) + (is_ring ? "/%04d/" : "/");
+  const std::string start =
+      OutputName::literal(folder.native()).text() + (is_ring ? "/%04d/" : "/");
   for (const char* name : detail::recording_file_names) {
     Output output{OutputName(start + name), is_ring ? Kind::ring : Kind::recording, {}};
     // A ring is always saved into a new folder.
     if (!is_ring) output.existing = output.name.existing_files();
     outputs_.push_back(std::move(output));
   }
-  outputs_.push_back({OutputName(as_literal(folder)), Kind::recording, {}});
+  outputs_.push_back({OutputName::literal(folder.native()), Kind::recording, {}});
 }
 
 void FilePlan::add_input(const std::string& path) { inputs_.push_back(path); }
 
 void FilePlan::add_output(const OutputName& name) {
-  outputs_.push_back({name, Kind::result, name.existing_files()});
+  Output& output = outputs_.emplace_back(Output{name, Kind::result, {}});
+  // A name with an id or a time never replaces a file.
+  if (!name.has_id_or_time()) output.existing = name.existing_files();
 }
 
-void FilePlan::add_plain_output(const std::string& path) {
-  add_output(OutputName(as_literal(path)));
-}
+void FilePlan::add_plain_output(const std::string& path) { add_output(OutputName::literal(path)); }
 
 void FilePlan::require_no_input(const Output& output) const {
   std::map<FileId, std::string> written;

@@ -9,7 +9,9 @@
 #include "action_triggers.hpp"
 #include "camera_run.hpp"
 #include "camera_setup.hpp"
+#include "camera_wait.hpp"
 #include "console.hpp"
+#include "cugrab/internal/existing_output.hpp"
 #include "cugrab/internal/first_failure.hpp"
 #include "cugrab/internal/graph_files.hpp"
 #include "cugrab/internal/matching.hpp"
@@ -21,6 +23,7 @@
 #include "file_plan.hpp"
 #include "interrupt.hpp"
 #include "progress.hpp"
+#include "run_watch.hpp"
 #include "software_triggers.hpp"
 #include "view/routes.hpp"
 
@@ -62,7 +65,7 @@ class GrabCommand {
   /// The runners work on other threads, while this thread attends to signals and to the terminal.
   void run(Interrupt& interrupt) {
     if (!lock_clocks(options_, cameras_, interrupt)) return;
-    files_.warn_of_existing_outputs();
+    if (!options_.service.continues) files_.warn_of_existing_outputs();
     // The page's address is announced only when the recordings are known to work.
     for (Runner* runner : runners_) detail::Internals::state(*runner).open_recording();
     std::unique_ptr<HttpServer> server;
@@ -127,14 +130,30 @@ class GrabCommand {
     return options;
   }
 
+  /// All outputs of all cameras count on from one number, so that equal numbers still belong
+  /// together.
+  [[nodiscard]] std::optional<std::uint64_t> continued_number() const {
+    if (!options_.service.continues) return std::nullopt;
+    std::uint64_t next = 0;
+    for (const CameraRun& camera : cameras_) {
+      for (const SavedOutput& file : camera.files()) {
+        next = std::max(next, detail::next_free_number(file.name));
+      }
+    }
+    if (next > 0) complain(fmt::format("continuing from frame number {}.", next));
+    return next;
+  }
+
   void prepare_runners() {
+    const std::optional<std::uint64_t> first_number = continued_number();
     std::map<std::string, Device> devices;
     for (std::size_t i = 0; i < cameras_.size(); ++i) {
       const std::vector<std::string> chosen = values_for(options_.devices, i, cameras_.size());
       const std::string name = chosen.empty() ? "auto" : chosen.back();
       if (devices.count(name) == 0) devices.emplace(name, open_and_announce(name));
-      cameras_[i].prepare(devices.at(name),
-                          [this, i](const CameraEvent& event) { print_event(i, event); });
+      cameras_[i].prepare(
+          devices.at(name), [this, i](const CameraEvent& event) { print_event(i, event); },
+          first_number);
       runners_.push_back(&cameras_[i].runner());
     }
   }
@@ -165,6 +184,8 @@ class GrabCommand {
   void watch(detail::ThreadGroup& threads, Interrupt& interrupt) {
     bool is_triggering = false;
     bool is_stopping = false;
+    std::vector<FrameTimeout> timeouts(cameras_.size(), FrameTimeout(options_));
+    StatusLog status_log(options_.service);
     while (threads.is_busy_after(std::chrono::milliseconds(20))) {
       if (!is_triggering &&
           std::all_of(runners_.begin(), runners_.end(), std::mem_fn(&Runner::is_running))) {
@@ -183,7 +204,17 @@ class GrabCommand {
       }
       if (interrupt.take_user_signal()) save_rings();
       events_->write();
+      if (options_.service.timeout_s && !is_stopping) check_timeouts(timeouts);
+      if (status_log.is_due()) StatusLog::write(report());
       if (progress_.is_due()) progress_.show(report());
+    }
+  }
+
+  void check_timeouts(std::vector<FrameTimeout>& timeouts) {
+    for (std::size_t i = 0; i < cameras_.size(); ++i) {
+      if (!runners_[i]->is_running()) continue;
+      const CameraReport camera = cameras_[i].report();
+      timeouts[i].check(camera.id, camera.frames.delivered);
     }
   }
 
@@ -219,10 +250,7 @@ class GrabCommand {
   Progress progress_;
 };
 
-}  // namespace
-
-Exit grab(const GrabOptions& options) {
-  Interrupt interrupt;
+Exit run_grab(const GrabOptions& options, Interrupt& interrupt) {
   GrabCommand command(options);
   if (options.explain) {
     const bool only_explains = !options.frames && !options.seconds && options.outputs.empty() &&
@@ -244,6 +272,18 @@ Exit grab(const GrabOptions& options) {
   }
   if (failure) std::rethrow_exception(failure);
   return judge_run(report, options.strict, interrupt.requested());
+}
+
+}  // namespace
+
+Exit grab(const GrabOptions& options) {
+  Interrupt interrupt;
+  try {
+    return run_grab(options, interrupt);
+  } catch (const WaitInterrupted& stop) {
+    complain(stop.what());
+    return Exit::done;
+  }
 }
 
 }  // namespace cugrab::app

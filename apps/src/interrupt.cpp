@@ -9,6 +9,16 @@
 #include "console.hpp"
 
 namespace cugrab::app {
+namespace {
+
+std::atomic<bool>& stop_has_come() {
+  static std::atomic<bool> has_come{false};
+  return has_come;
+}
+
+}  // namespace
+
+bool Interrupt::has_come() noexcept { return stop_has_come(); }
 
 Interrupt::Interrupt() {
   sigemptyset(&signals_);
@@ -26,6 +36,7 @@ Interrupt::~Interrupt() {
   closing_ = true;
   pthread_kill(watcher_.native_handle(), SIGINT);
   watcher_.join();
+  stop_has_come() = false;
 }
 
 void Interrupt::watch() {
@@ -36,6 +47,7 @@ void Interrupt::watch() {
   sigdelset(&signals_, SIGUSR1);
   sigdelset(&signals_, SIGHUP);  // A terminal that closes may send it twice.
   requested_ = true;
+  stop_has_come() = true;
 
   const Clock::time_point first = Clock::now();
   bool warned = false;

@@ -17,6 +17,8 @@ class Interrupt : detail::Immovable {
   ~Interrupt();
 
   [[nodiscard]] bool requested() const noexcept { return requested_; }
+  /// Returns whether an `Interrupt` exists and has had such a request.
+  [[nodiscard]] static bool has_come() noexcept;
   /// Returns whether SIGUSR1 has come since the last call.
   [[nodiscard]] bool take_user_signal() noexcept { return user_signal_.exchange(false); }
 

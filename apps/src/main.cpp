@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "cugrab/version.hpp"
 #include "exit_status.hpp"
+#include "options/service_options.hpp"
 
 namespace cugrab::app {
 namespace {
@@ -40,6 +41,7 @@ Exit run(int argc, char** argv) {
   const CLI::App* doctor_command = add_doctor(app, doctor_options);
   BenchOptions bench_options;
   const CLI::App* bench_command = add_bench(app, bench_options);
+  add_config_files(app);
 
   try {
     app.parse(argc, argv);

@@ -16,6 +16,7 @@
 #include "file_plan.hpp"
 #include "grab_report.hpp"
 #include "interrupt.hpp"
+#include "run_watch.hpp"
 #include "track/bead_follower.hpp"
 #include "track/trace_file.hpp"
 
@@ -103,23 +104,35 @@ class TrackCommand {
     report_.start = detail::Clock::now();
     const std::exception_ptr failure = detail::failure_of([&] { follow(acquisition, interrupt); });
     acquisition.stop();
+    update_counts(acquisition);
+    report_.silence = silence_of(camera_, report_.frames);
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  void update_counts(Acquisition& acquisition) {
     report_.elapsed = detail::Clock::now() - *report_.start;
     detail::copy_counts(acquisition, report_);
-    report_.silence = silence_of(camera_, report_.frames);
     report_.fps = static_cast<double>(report_.processed) /
                   std::chrono::duration<double>(report_.elapsed).count();
-    if (failure) std::rethrow_exception(failure);
   }
 
   /// A file keeps a fixed number of frames in flight, so that its regions move alike in every run.
   void follow(Acquisition& acquisition, Interrupt& interrupt) {
     const std::size_t depth = std::min(follower_.max_in_flight(), pool_->size());
+    FrameTimeout timeout(options_.run);
+    StatusLog status_log(options_.run.service);
+    std::uint64_t delivered = 0;
     while (trace_.has_reader()) {
       if (interrupt.requested()) acquisition.finish();
       if (interrupt.take_user_signal() && recording_) recording_->save_ring();
       const bool can_wait = follower_.in_flight() == 0 || !camera_.is_live();
       const WaitResult next = acquisition.wait_for(std::chrono::milliseconds(can_wait ? 50 : 0));
       if (next.status == WaitStatus::end) return;
+      timeout.check(report_.id, delivered += next.frame ? 1 : 0);
+      if (status_log.is_due()) {
+        update_counts(acquisition);
+        StatusLog::write(report());
+      }
       if (next.frame && recording_) recording_->add(next.frame);
       if (next.frame) follower_.submit(next.frame);
       if (follower_.in_flight() == depth || (!can_wait && !next.frame)) complete();

@@ -7,6 +7,11 @@ namespace cugrab::app {
 void add_cameras(CLI::App& command, CameraOptions& options) {
   start_topic(command, "Camera");
   add_repeatable(command, "-c,--camera", "CAMERA", camera_help, options.names);
+  add_parsed(command, "--wait", "S",
+             "Wait up to S seconds for a camera that is absent at the start",
+             [&](const std::string& text) {
+               options.wait_s = text == "0" ? 0 : parse_amount("--wait", text);
+             });
   add_repeatable(command, "--load", "FILE", "Apply a .pfs settings file, before any --set",
                  options.files);
   command.add_flag("--lenient", options.lenient, "Warn of a file's bad lines, and apply the rest");

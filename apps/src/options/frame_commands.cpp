@@ -1,6 +1,7 @@
 #include "../arguments.hpp"
 #include "../command_line.hpp"
 #include "option_kinds.hpp"
+#include "service_options.hpp"
 #include "topics.hpp"
 
 // These are the commands that take frames.
@@ -20,6 +21,7 @@ void add_run(CLI::App& command, GrabOptions& options) {
   add_resources(command, options);
   add_transport(command, options.acquisition);
   add_reporting(command, options);
+  add_watching(command, options.service);
 }
 
 }  // namespace
@@ -96,6 +98,7 @@ CLI::App* add_track(CLI::App& app, TrackOptions& options) {
   add_resources(command, options.run);
   add_transport(command, options.run.acquisition);
   add_reporting(command, options.run);
+  add_watching(command, options.run.service);
   command.footer("Example: cugrab track -c file:run1 --beads auto --draw beads.png -o trace.csv");
   return &command;
 }

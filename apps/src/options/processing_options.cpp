@@ -69,8 +69,11 @@ void add_outputs(CLI::App& command, GrabOptions& options) {
       "An .mp4 or .mkv file gets a video, and rtsp://HOST:PORT/NAME serves one.\n"
       "Stats, blobs and boxes go to .jsonl or .csv. Blobs and boxes are drawn on an image file.\n"
       "%04d numbers the frames; without it the file gets the last one. %c is the camera.\n"
+      "%{time} is the frame's arrival in UTC, and %{id} the camera's number for the frame.\n"
       "Repeat it, with their names, for a pipeline's several outputs",
       options.outputs);
+  command.add_flag("--continue", options.service.continues,
+                   "Number files onward from the highest that exists, and append to tables");
   add_decisions(command, options);
   add_video(command, options.video);
 }
