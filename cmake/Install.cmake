@@ -45,6 +45,7 @@ install(FILES "${PROJECT_BINARY_DIR}/cugrab.pc" DESTINATION "${CMAKE_INSTALL_LIB
 install(FILES packaging/70-cugrab.rules DESTINATION lib/udev/rules.d)
 if(TARGET cugrab_cli)
   install(TARGETS cugrab_cli cugrab-bench)
+  install(FILES packaging/cugrab@.service DESTINATION lib/systemd/system)
   install(FILES packaging/completion.bash RENAME cugrab
     DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 endif()

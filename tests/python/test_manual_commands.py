@@ -171,6 +171,8 @@ def check(command, shown, variables=""):
 )
 def test_the_commands_run(page):
     variables = ""
+    for name, text in re.findall(r"`(\w+\.toml)`[^`]*```toml\n(.*?)```", page.read_text(), re.S):
+        pathlib.Path(name).write_text(text)
     for written, shown in commands_in(page.read_text()):
         command = on_simulators(written)
         if re.match("|".join(NOT_RUN), command):
