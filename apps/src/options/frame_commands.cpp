@@ -2,6 +2,7 @@
 #include "../command_line.hpp"
 #include "cugrab/internal/video_output.hpp"
 #include "option_kinds.hpp"
+#include "service_options.hpp"
 #include "topics.hpp"
 
 // These are the commands that take frames.
@@ -21,6 +22,7 @@ void add_run(CLI::App& command, GrabOptions& options) {
   add_resources(command, options);
   add_transport(command, options.acquisition);
   add_reporting(command, options);
+  add_watching(command, options.service);
 }
 
 }  // namespace
@@ -50,6 +52,7 @@ CLI::App* add_snap(CLI::App& app, GrabOptions& options) {
   add_resources(command, options);
   add_transport(command, options.acquisition);
   add_reporting(command, options);
+  add_watching(command, options.service);
   command.footer("Example: cugrab snap -c sim --set ExposureTime=5000 picture.png");
   return &command;
 }
@@ -127,6 +130,7 @@ CLI::App* add_track(CLI::App& app, TrackOptions& options) {
   add_resources(command, options.run);
   add_transport(command, options.run.acquisition);
   add_reporting(command, options.run);
+  add_watching(command, options.run.service);
   command.footer("Example: cugrab track -c file:run1 --beads auto --draw beads.png -o trace.csv");
   return &command;
 }
