@@ -140,7 +140,17 @@ def test_a_stack_is_valid_however_the_run_ends(stop):
 def test_a_full_disk_keeps_the_whole_frames(name):
     np.save("frames.npy", FRAMES)
     result = subprocess.run(
-        ["cugrab", "grab", "-c", "file:frames.npy", "--device=cpu", "-pnone", "--stack", "-o", name],
+        [
+            "cugrab",
+            "grab",
+            "-c",
+            "file:frames.npy",
+            "--device=cpu",
+            "-pnone",
+            "--stack",
+            "-o",
+            name,
+        ],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (11000, 11000)),
     )
     assert result.returncode == 1
