@@ -8,7 +8,6 @@ _cugrab() {
     -p | --pipeline) words=$("$1" grab --help-stages | grep -o '^[a-z][a-z0-9_]*') ;;
     --device) words='auto cpu cuda' ;;
     --memory) words='auto mapped write-combined registered managed staged host' ;;
-    calibrate) words='dark flat defects' ;;
     --queue) words='ordered latest' ;;
     --match) words='time count' ;;
     --trigger) words='Software Action Line0 Line1 Off' ;;
@@ -24,6 +23,8 @@ _cugrab() {
       elif [[ $typed == -* ]]; then
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE -- '^ {2,6}-[^ ]*( --[^ ]*)?' |
           grep -o -- '--[a-z][a-z0-9-]*')
+      elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == calibrate ]]; then
+        words='dark flat defects'
       fi
       ;;
   esac

@@ -61,7 +61,7 @@ def test_a_file_starts_at_any_frame_and_loops_to_its_first(name):
 
     def numbers(*options):
         samples, _ = play(name, *settings, "--strict", *options)
-        return np.rint(samples.reshape(10 - 7 + ("-n" in options), -1).mean(1) / 20).tolist()
+        return np.rint(samples.reshape(4 if "-n" in options else 3, -1).mean(1) / 20).tolist()
 
     assert numbers("--from", 7) == [7, 8, 9]
     assert numbers("--from", 8, "-n", 4) == [8, 9, 0, 1]
@@ -83,10 +83,12 @@ def test_info_describes_frames(name):
 
 
 def test_info_describes_a_model():
-    pytest.importorskip("onnxruntime")
     from yolo_models import save_model
 
     save_model([np.zeros((1, 6, 21))], 2, size=(32, 64), task="detect")
+    result = subprocess.run(["cugrab", "info", "model.onnx"], capture_output=True, text=True)
+    if "scripts/setup" in result.stderr:  # ONNX Runtime is not installed.
+        lack(result.stderr, "CI")
     found = info("model.onnx")
     assert (found["task"], found["classes"]) == ("detect", ["a, 0", "a, 1"])
     assert (found["width"], found["height"], found["outputs"][0]["shape"]) == (64, 32, [1, 6, 21])
@@ -212,7 +214,7 @@ def completions(*words):
 @pytest.mark.skipif(not (ROOT / "apps").exists(), reason="no source is here")
 def test_every_command_and_option_completes():
     """Completion reads the help, so the names that it must offer are taken from the source."""
-    source = "".join(path.read_text() for path in ROOT.glob("apps/src/options/*.cpp"))
+    source = "".join(path.read_text() for path in ROOT.glob("apps/src/options/*.?pp"))
     commands = set(re.findall(r'add_subcommand\(\s*"(\w+)"', source))
     assert {"snap", "info", "grab"} < commands
     assert completions("") == commands | {"--help", "--version"}
