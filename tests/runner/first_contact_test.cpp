@@ -19,7 +19,7 @@ TEST(StackFile, TurnsIntoABigTiffThatLibtiffReads) {
     const TempDir folder;
     const std::string path = folder / "stack.tif";
     detail::StackFile stack(path, 1000);
-    for (int count = 1; count <= 9; ++count) {
+    for (std::uint8_t count = 1; count <= 9; ++count) {
       std::vector<std::uint8_t> page(dense_bytes(ImageSpec{{7, 5}, format}), count);
       stack.add(ImageView(page.data(), {7, 5}, format));
       EXPECT_EQ(read_bytes(path)[2], std::filesystem::file_size(path) > 1000 ? '+' : '*');
