@@ -32,9 +32,9 @@ char take_letter(std::string_view& rest) {
 
 std::uint32_t take_hexadecimal(std::string_view& rest, std::size_t digits) {
   std::uint32_t code = replacement_character;
-  const char* end =
-      std::from_chars(rest.data(), rest.data() + std::min(digits, rest.size()), code, 16).ptr;
-  rest.remove_prefix(end - rest.data());
+  const std::string_view text = rest.substr(0, digits);
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), code, 16).ptr;
+  rest.remove_prefix(end - text.data());
   return code;
 }
 

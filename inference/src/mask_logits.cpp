@@ -10,7 +10,8 @@ MaskLogits::MaskLogits(const ArrayView& prototypes, const std::vector<float>& we
     : box_(box),
       cells_per_x_(static_cast<double>(prototypes.spec.shape[3]) / input.width),
       cells_per_y_(static_cast<double>(prototypes.spec.shape[2]) / input.height) {
-  if (!(box.x1 < box.x2 && box.y1 < box.y2)) return;
+  const bool has_area = box.x1 < box.x2 && box.y1 < box.y2;
+  if (!has_area) return;
   const auto cell = [](double place) { return static_cast<int>(std::floor(place - 0.5)); };
   // A spare cell on each side absorbs rounding errors.
   cells_.x = cell(box.x1 * cells_per_x_) - 1;
@@ -33,7 +34,8 @@ MaskLogits::MaskLogits(const ArrayView& prototypes, const std::vector<float>& we
 }
 
 inline bool MaskLogits::covers(double x, double y) const {
-  if (!(x >= box_.x1 && x < box_.x2 && y >= box_.y1 && y < box_.y2)) return false;
+  const bool is_in_box = x >= box_.x1 && x < box_.x2 && y >= box_.y1 && y < box_.y2;
+  if (!is_in_box) return false;
   const double across = x * cells_per_x_ - 0.5 - cells_.x;
   const double down = y * cells_per_y_ - 0.5 - cells_.y;
   const auto column = static_cast<std::ptrdiff_t>(across);
@@ -54,12 +56,12 @@ Mask MaskLogits::thresholded(const Rect& region, const PointMapping& to_input) c
     for (int x = region.x; x < region.x + region.width; ++x, ++length) {
       const auto [input_x, input_y] = to_input(x + 0.5, y + 0.5);
       if (covers(input_x, input_y) == is_object) continue;
-      mask.runs.push_back(std::uint32_t{length});
+      mask.runs.push_back(length);
       length = 0;
       is_object = !is_object;
     }
   }
-  mask.runs.push_back(std::uint32_t{length});
+  mask.runs.push_back(length);
   return mask;
 }
 

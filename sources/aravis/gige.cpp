@@ -122,11 +122,11 @@ class GigeSource final : public AravisSource, public GigeControl {
     }
   }
 
- protected:
   [[nodiscard]] std::uint64_t ticks_a_second() const override {
     return arv_gv_device_get_timestamp_tick_frequency(gige(), nullptr);
   }
 
+ protected:
   std::unique_ptr<Receiver> open_stream_receiver(const ReceiverRequest& request) override {
     const int packet_bytes = settle_packet_size(request);
     if (ticks_a_second() == 0) {

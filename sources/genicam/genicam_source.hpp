@@ -37,6 +37,8 @@ class GenicamSource : public Source {
   [[nodiscard]] std::optional<std::uint64_t> first_frame_id() const final;
   [[nodiscard]] std::shared_ptr<ChunkDecoder> make_chunk_decoder(
       RegisterReader read_register) const override;
+  /// Returns the rate of the clock that the timestamps count, or 0 if the camera does not say.
+  [[nodiscard]] virtual std::uint64_t ticks_a_second() const { return std::nano::den; }
 
   [[nodiscard]] std::unique_ptr<Receiver> open_receiver(const ReceiverRequest& request) final;
   void lock_parameters(bool locked) noexcept final;
@@ -57,8 +59,6 @@ class GenicamSource : public Source {
                 std::unique_ptr<FeatureMap> features);
 
   [[nodiscard]] virtual std::unique_ptr<Receiver> make_receiver(const ReceiverRequest& request) = 0;
-  /// Returns the rate of the clock that the timestamps count, or 0 if the camera does not say.
-  [[nodiscard]] virtual std::uint64_t ticks_a_second() const { return std::nano::den; }
 
   /// Reads the format of a real camera, whose maker's codes mean what their names say.
   [[nodiscard]] PixelFormat format_by_name() const;

@@ -90,6 +90,14 @@ class GentlSource final : public GenicamSource {
     return " Check its cables, and that it streams in its maker's viewer.";
   }
 
+  [[nodiscard]] std::uint64_t ticks_a_second() const override {
+    const auto stated =
+        ask_number(camera_.api().device_info, camera_.device(), DeviceInfo::tick_rate);
+    if (stated.value_or(0) != 0) return *stated;
+    // USB3 Vision's timestamps are in nanoseconds.
+    return camera_.link() == "U3V" ? std::nano::den : number_of("GevTimestampTickFrequency");
+  }
+
  protected:
   std::unique_ptr<Receiver> make_receiver(const ReceiverRequest& request) override {
     warn_of_watermark(request);
@@ -97,14 +105,6 @@ class GentlSource final : public GenicamSource {
     stated_format_ = known.image.format;
     first_format_ = PixelFormat{};
     return make_gentl_receiver(stream(), segment_sizes(), std::move(known), request, first_format_);
-  }
-
-  [[nodiscard]] std::uint64_t ticks_a_second() const override {
-    const auto stated =
-        ask_number(camera_.api().device_info, camera_.device(), DeviceInfo::tick_rate);
-    if (stated.value_or(0) != 0) return *stated;
-    // USB3 Vision's timestamps are in nanoseconds.
-    return camera_.link() == "U3V" ? std::nano::den : number_of("GevTimestampTickFrequency");
   }
 
  private:

@@ -61,8 +61,6 @@ void require_usable_action(const ActionKeys& keys, std::chrono::nanoseconds time
   if (timeout.count() < 0) throw InputError("the timeout of an action cannot be negative.");
 }
 
-}  // namespace
-
 /// Sends action commands, and tells their answers from those to earlier commands. A command is
 /// never repeated, since a camera whose answer was lost would fire twice.
 class ActionSocket {
@@ -97,6 +95,8 @@ class ActionSocket {
   std::array<std::uint8_t, gvcp::header_bytes + gvcp::scheduled_action_bytes> bytes_{};
   std::size_t size_ = 0;
 };
+
+}  // namespace
 
 class ActionGroup : Immovable {
  public:

@@ -102,6 +102,23 @@ const char* ptp_obstacle(const std::vector<Camera*>& cameras, const std::vector<
   return nullptr;
 }
 
+/// Changes no camera unless all of them have PTP.
+void enable_ptp(const std::vector<Camera*>& cameras) {
+  std::vector<std::pair<std::string, std::string>> settings;
+  settings.reserve(cameras.size());
+  for (const Camera* camera : cameras) settings.push_back(ptp_setting(*camera));
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    // A switch that is already on is written too, so that a reconnection restores it.
+    const auto& [name, value] = settings[i];
+    try {
+      cameras[i]->set(name, value);
+    } catch (const InputError&) {
+      if (cameras[i]->get(name) != value) throw;
+    }
+    forget_clock_rate(*cameras[i]);
+  }
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -117,19 +134,7 @@ PtpState ptp_state(const Camera& camera) {
 bool synchronize_clocks(const std::vector<Camera*>& cameras, const PtpOptions& options) {
   detail::require_distinct_cameras(cameras, "synchronize_clocks");
   if (options.timeout.count() < 0) throw InputError("the timeout for PTP cannot be negative.");
-  std::vector<std::pair<std::string, std::string>> settings;
-  settings.reserve(cameras.size());
-  for (const Camera* camera : cameras) settings.push_back(detail::ptp_setting(*camera));
-  for (std::size_t i = 0; i < cameras.size(); ++i) {
-    // A switch that is already on is written too, so that a reconnection restores it.
-    const auto& [name, value] = settings[i];
-    try {
-      cameras[i]->set(name, value);
-    } catch (const InputError&) {
-      if (cameras[i]->get(name) != value) throw;
-    }
-    detail::forget_clock_rate(*cameras[i]);
-  }
+  detail::enable_ptp(cameras);
 
   const detail::Clock::time_point deadline = detail::from_now(options.timeout);
   std::vector<PtpState> states(cameras.size());
