@@ -60,7 +60,7 @@ TEST(Snap, TriggersAndDemosaics) {
   camera.set("PixelFormat", "BayerRG8");
   camera.set_trigger("Software");
   EXPECT_EQ(snap(camera).spec(), (ImageSpec{{64, 48}, PixelFormat::rgb8}));
-  camera.set_trigger("Action");
+  camera.set_trigger("Line0");
   EXPECT_THROW(static_cast<void>(snap(camera, std::chrono::milliseconds(20))), CameraError);
 }
 
