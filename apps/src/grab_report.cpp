@@ -189,7 +189,7 @@ Json as_json(const CameraReport& camera) {
         {"max", rounded(camera.latency.max_us())}}},
       {"receiver", camera.receiver ? Json(std::string(to_string(*camera.receiver))) : Json()},
   };
-  if (!camera.pipeline.text.empty()) result["pipeline"] = camera.pipeline.text;
+  if (camera.pipeline.differs) result["pipeline"] = camera.pipeline.text;
   if (camera.capture_method)
     result["capture_method"] = std::string(to_string(*camera.capture_method));
   if (camera.receiver == ReceiverKind::direct) {
