@@ -11,6 +11,7 @@ cugrab_library(runner
   src/file_sink.cpp
   src/matched_run.cpp
   src/output_name.cpp
+  src/picture_samples.cpp
   src/preview.cpp
   src/preview_renderer.cpp
   src/progress_meter.cpp
@@ -18,12 +19,14 @@ cugrab_library(runner
   src/result_json.cpp
   src/result_writer.cpp
   src/runner.cpp
+  src/runner_restart.cpp
   src/runner_state.cpp
   src/save_queue.cpp
   src/signaller.cpp
   src/sink_list.cpp
   src/snap.cpp
   src/stream_output.cpp
+  src/switched_recording.cpp
   src/table_writer.cpp
   src/video_clock.cpp
   src/video_output.cpp)

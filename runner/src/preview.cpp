@@ -46,8 +46,10 @@ void Preview::prepare(const Camera& /*camera*/, const Pipeline& pipeline) {
 }
 
 void Preview::take(const Frame& frame, const ResultLease& results) {
-  if (frame.part_count() == 0) return;
   const Clock::time_point now = Clock::now();
+  const Clock::duration gap = now - last_frame_.exchange(now);
+  if (std::exchange(has_had_frame_, true)) last_gap_ = gap;
+  if (frame.part_count() == 0 || (is_paused_ && number_ > 0)) return;
   const bool is_watched = now - last_asked_.load() < 2s;
   // A recent picture is kept even without a viewer, for a viewer that comes after the last frame.
   if (now - last_copied_ < (is_watched ? 25ms : 500ms)) return;
@@ -59,7 +61,8 @@ void Preview::take(const Frame& frame, const ResultLease& results) {
     lock.lock();
   }
   last_copied_ = now;
-  if (picture_name_.empty()) {
+  is_raw_ = picture_name_.empty() || wants_raw_;
+  if (is_raw_) {
     const Lease lease = frame.lease();
     copy_picture(lease, Internals::buffer(lease).device(), real_format(lease.format(), options_));
   } else {
@@ -105,14 +108,36 @@ bool Preview::has_picture() const {
   return number_ > 0;
 }
 
+PreviewRenderer& Preview::renderer() {
+  if (!renderer_ || renderer_->input() != latest_->spec() || renderer_->format() != format_) {
+    renderer_.emplace(*latest_, format_);
+  }
+  return *renderer_;
+}
+
+Preview::Status Preview::status() const noexcept {
+  const Clock::time_point last_frame = last_frame_;
+  const Clock::duration silence = Clock::now() - last_frame;
+  return {is_paused_, wants_raw_, !picture_name_.empty(), silence,
+          silence > 2s && silence > 3 * last_gap_.load()};
+}
+
+std::optional<RegionLevels> Preview::levels(const std::optional<Rect>& region) {
+  const std::lock_guard lock(mutex_);
+  if (!has_picture()) return std::nullopt;
+  const ImageView samples = renderer().samples(*latest_, number_);
+  return measure_levels(samples, part_within(region, samples.size()));
+}
+
 std::optional<Rendering> Preview::render(const Viewport& viewport, std::uint64_t seen) {
   last_asked_ = Clock::now();
   std::unique_lock lock(mutex_);
   copied_.wait_for(lock, 250ms, [&] { return number_ != seen && number_ > 0; });
   if (!has_picture()) return std::nullopt;
-  if (!renderer_ || renderer_->input() != latest_->spec()) renderer_.emplace(*latest_, format_);
-  Rendering rendering = renderer_->render(*latest_, number_, viewport);
-  if (prediction_) {
+  Rendering rendering = renderer().render(*latest_, number_, viewport);
+  rendering.is_raw = is_raw_;
+  // The boxes belong to the picture that the model was given.
+  if (prediction_ && is_raw_ == picture_name_.empty()) {
     rendering.objects =
         objects_for_display(*prediction_, {rendering.part, rendering.size}, most_shown);
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cugrab/convert.hpp"
+#include "cugrab/internal/picture_samples.hpp"
 #include "cugrab/internal/png_bytes.hpp"
 #include "cugrab/resize.hpp"
 
@@ -31,6 +32,8 @@ Pipeline plan_preview(const Image& picture, PixelFormat format, const Graph& gra
   return {picture.device(), picture.spec(), graph, options};
 }
 
+}  // namespace
+
 Rect part_within(const std::optional<Rect>& wanted, Size whole) {
   if (!wanted) return {0, 0, whole.width, whole.height};
   const int width = std::min(wanted->width, whole.width);
@@ -38,8 +41,6 @@ Rect part_within(const std::optional<Rect>& wanted, Size whole) {
   return {std::min(wanted->x, whole.width - width), std::min(wanted->y, whole.height - height),
           width, height};
 }
-
-}  // namespace
 
 PreviewRenderer::PreviewRenderer(const Image& example, PixelFormat format)
     : format_(format),
@@ -73,7 +74,27 @@ Rendering PreviewRenderer::render(const Image& source, std::uint64_t number,
     encoder_(*scaled_, stream_);
     rendering.bytes.assign(encoder_.bytes().begin(), encoder_.bytes().end());
   }
+  if (viewport.sampled) {
+    rendering.sampled = part_within(viewport.sampled, picture.size());
+    rendering.samples = read_samples(samples(source, number), rendering.sampled);
+  }
+  if (viewport.wants_clipping) {
+    const Image mask = clipping_mask(samples(source, number), part, spec.size);
+    rendering.clipping_png = encode_png(mask.host());
+  }
   return rendering;
+}
+
+ImageView PreviewRenderer::samples(const Image& source, std::uint64_t number) {
+  if (!unpacked_) {
+    Graph graph;
+    graph.input().converted(Takes::plain).output("samples");
+    unpacker_.emplace(plan_preview(source, format_, graph));
+    unpacked_.emplace(source.device(), unpacker_->outputs());
+  }
+  if (unpacked_number_ != number) (*unpacker_)(source, *unpacked_, stream_);
+  unpacked_number_ = number;
+  return std::as_const(*unpacked_).image().host();
 }
 
 Image full_depth_picture(const Image& source, PixelFormat format) {

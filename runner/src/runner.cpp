@@ -104,7 +104,7 @@ void Runner::prepare() { state_->prepare(); }
 std::string Runner::explain() { return state_->explain(); }
 
 void Runner::run(const Until& until) {
-  run_with(states_of({this}), [&] { state_->process(state_->start(until)); });
+  run_with(states_of({this}), [&] { state_->stream(until); });
 }
 
 void Runner::stop() noexcept { state_->stop(); }
@@ -119,7 +119,7 @@ void run_together(const std::vector<Runner*>& runners, const Until& until,
   if (match) matched.emplace(states, until, *match);
   if (match) detail::RunnerState::pair_models(states);
   const auto work = [&](std::size_t i, detail::ThreadGroup& threads) {
-    matched ? matched->run(i, threads) : states[i]->process(states[i]->start(until));
+    matched ? matched->run(i, threads) : states[i]->stream(until);
   };
   run_with(states, [&] { on_own_threads(states, work); });
 }

@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "cugrab/internal/acquisition_counts.hpp"
 #include "cugrab/internal/band_reader.hpp"
 #include "cugrab/internal/early_start.hpp"
 #include "cugrab/internal/first_failure.hpp"
@@ -64,15 +63,19 @@ void RunnerState::plan(const ImageSpec& frame) {
 void RunnerState::prepare() {
   if (pool_) return;
   plan(camera_.spec());
-  std::vector<StepInfo> steps;
   if (pipeline_) {
     const std::vector<std::string>& warnings = pipeline_->warnings();
     for (const std::string& text : warnings) write_log(LogLevel::warning, text);
     for (const std::string& text : pipeline_->models()) {
       if (std::count(warnings.begin(), warnings.end(), text) == 0) write_log(LogLevel::info, text);
     }
-    steps = pipeline_->steps();
   }
+  allocate();
+}
+
+void RunnerState::allocate() {
+  std::vector<StepInfo> steps;
+  if (pipeline_) steps = pipeline_->steps();
   const Memory memory = options_.pipeline.memory;
   const FlowSetInfo needs = camera_.flow_set_info();
   const std::size_t usual =
@@ -115,7 +118,8 @@ void RunnerState::open_recording() {
 
 Acquisition& RunnerState::start(const Until& until, const std::function<void()>& when_ready) {
   if (pipeline_) prepare_models(*pipeline_);
-  if (decider_) decider_->start();
+  const bool is_first = !report_.start;  // Only this thread writes the start.
+  if (decider_ && is_first) decider_->start();
   AcquisitionOptions options = options_.acquisition;
   options.on_event = [this](const CameraEvent& event) { on_event(event); };
   options.start_later = true;
@@ -123,7 +127,8 @@ Acquisition& RunnerState::start(const Until& until, const std::function<void()>&
   if (when_ready) when_ready();
   acquisition.start();
   const std::lock_guard lock(mutex_);
-  report_.start = Clock::now();
+  if (is_first) report_.start = Clock::now();
+  settled_.notify_all();
   if (is_stopped_) acquisition.finish();
   return acquisition_.emplace(std::move(acquisition));
 }
@@ -162,6 +167,16 @@ void RunnerState::process(Acquisition& acquisition) {
 
 void RunnerState::record(const Frame& frame) {
   if (recording_) recording_->add(frame);
+  switched_recording_.add(frame);
+}
+
+void RunnerState::start_recording(const std::filesystem::path& folder) {
+  if (recording_ && !recording_->is_ring()) throw InputError("the whole run is being recorded.");
+  std::unique_lock lock(mutex_);
+  if (end_) throw CameraError("the run is over, so there is nothing to record.");
+  const std::size_t buffers = report_.buffers;
+  lock.unlock();
+  switched_recording_.start(folder, camera_, buffers);
 }
 
 void RunnerState::submit(Frame frame) {
@@ -223,9 +238,15 @@ void RunnerState::close(Clock::time_point end) {
   std::optional<Acquisition> ended;
   const std::lock_guard lock(mutex_);
   end_ = end;
+  if (restart_) {
+    const CameraError too_late("the run has ended before the camera could be restarted.");
+    restart_->done.set_exception(std::make_exception_ptr(too_late));
+    restart_.reset();
+  }
+  settled_.notify_all();
   if (!acquisition_) return;
   acquisition_->stop();
-  copy_counts(*acquisition_, report_);
+  count_frames(report_);
   ended.swap(acquisition_);
 }
 
@@ -242,6 +263,7 @@ void RunnerState::finish(bool has_failed) {
   }
   if (decider_) failure.attempt([&] { decider_->finish(); });
   failure.attempt([&] { sinks_.finish(); });
+  failure.attempt([&] { switched_recording_.stop(); });
   if (recording_) failure.attempt([&] { recording_->finish(has_failed || has_failed_outside_); });
   failure.rethrow_if_failed();
 }
@@ -259,7 +281,7 @@ void RunnerState::stop_after_failure() noexcept {
 
 bool RunnerState::is_running() {
   const std::lock_guard lock(mutex_);
-  return acquisition_.has_value();
+  return acquisition_ || restart_;
 }
 
 bool RunnerState::is_connected() {
@@ -270,11 +292,12 @@ bool RunnerState::is_connected() {
 RunReport RunnerState::report() {
   std::unique_lock lock(mutex_);
   RunReport report = report_;
-  if (acquisition_) copy_counts(*acquisition_, report);
+  if (acquisition_) count_frames(report);
   if (report.start) report.elapsed = end_.value_or(Clock::now()) - *report.start;
   lock.unlock();
 
   if (recording_) report.recording = recording_->report();
+  switched_recording_.add_counts(report.recording);
   if (decider_) decider_->add_counts(report);
   report.files = sinks_.file_reports();
   for (const FileReport& file : report.files) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
+#include <future>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -11,8 +13,16 @@
 #include "cugrab/internal/immovable.hpp"
 #include "cugrab/internal/recording_output.hpp"
 #include "cugrab/internal/sink_list.hpp"
+#include "cugrab/internal/switched_recording.hpp"
 
 namespace cugrab::detail {
+
+/// Changes settings that a camera locks while it streams. `undo` must also work after an `apply`
+/// that has failed halfway.
+struct CameraChange {
+  std::function<void()> apply;
+  std::function<void()> undo;
+};
 
 /// Implements a `Runner` in separate steps, so that several cameras can take each step together.
 /// A run is `prepare`, `open_recording`, `start`, the frames, `close` and `finish`, on one thread
@@ -37,6 +47,8 @@ class RunnerState : Immovable {
   /// Processes frames until the acquisition ends. A frame that is already waiting starts on the
   /// device beside the frame before it.
   void process(Acquisition& acquisition);
+  /// Calls `start` and `process`, and does so again after each `restart_with`.
+  void stream(const Until& until);
 
   /// Every frame that is taken from the camera comes here first, even if it goes no further.
   void record(const Frame& frame);
@@ -63,7 +75,30 @@ class RunnerState : Immovable {
   [[nodiscard]] RunReport report();
   std::optional<std::filesystem::path> save_ring();
 
+  /// Has the runner's thread stop the camera, apply the change, plan again and start the camera,
+  /// and waits for that. If any step fails, the change is undone, the run goes on, and this throws
+  /// the failure. The run's counts and limits carry over. A matched or recorded run refuses.
+  void restart_with(CameraChange change);
+  /// Returns the frames' size and format since the last restart, if there has been a restart.
+  [[nodiscard]] std::optional<ImageSpec> changed_spec();
+  /// Starts the switched recording. Do not call this during `restart_with`.
+  void start_recording(const std::filesystem::path& folder);
+  [[nodiscard]] SwitchedRecording& switched_recording() noexcept { return switched_recording_; }
+
  private:
+  struct Restart {
+    CameraChange change;
+    std::promise<void> done;
+  };
+
+  /// These return null if the run is over.
+  [[nodiscard]] Acquisition* restart_if_asked(const Until& until);
+  [[nodiscard]] Acquisition* start_as_before(const Until& until);
+  [[nodiscard]] Acquisition& start_again(const Until& until);
+  /// Puts the counts of this acquisition and all earlier ones into the report. Hold the lock.
+  void count_frames(RunReport& report) const;
+
+  void allocate();
   void plan(const ImageSpec& frame);
   [[nodiscard]] bool has_frames_in_flight() const noexcept { return submitted_ > completed_; }
   [[nodiscard]] ResultLease await_results();
@@ -76,6 +111,7 @@ class RunnerState : Immovable {
   RunnerOptions options_;
   SinkList sinks_;
   std::optional<RecordingOutput> recording_;
+  SwitchedRecording switched_recording_;
   std::optional<Decider> decider_;
 
   std::optional<FlowSetPool> pool_;    ///< It is empty until the runner is prepared.
@@ -92,6 +128,11 @@ class RunnerState : Immovable {
   bool is_stopped_ = false;
   std::optional<Clock::time_point> end_;
   std::optional<Acquisition> acquisition_;
+  bool can_restart_ = false;
+  std::optional<Restart> restart_;   ///< Once it is set, only the runner's thread changes it.
+  std::condition_variable settled_;  ///< It signals a start, the end of a restart, and the end.
+  RunReport before_restart_;
+  std::optional<ImageSpec> changed_spec_;
 };
 
 }  // namespace cugrab::detail
