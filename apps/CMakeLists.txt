@@ -39,8 +39,11 @@ add_library(cugrab_commands STATIC
   src/track/trace_file.cpp
   src/track/trackable_frames.cpp
   src/view/access_policy.cpp
+  src/view/camera_controls.cpp
+  src/view/frame_layout.cpp
   src/view/http_server.cpp
   src/view/metrics.cpp
+  src/view/picture_routes.cpp
   src/view/routes.cpp)
 cugrab_configure(cugrab_commands)
 cugrab_compile_together(cugrab_commands nlohmann/json.hpp)
@@ -63,7 +66,8 @@ set(page src/view/page)
 cugrab_read(page_html ${page}/page.html)
 cugrab_read(page_css ${page}/page.css)
 cugrab_read(page_js
-  ${page}/server.js ${page}/meters.js ${page}/picture.js ${page}/features.js ${page}/cameras.js)
+  ${page}/server.js ${page}/meters.js ${page}/overlays.js ${page}/picture.js ${page}/regions.js
+  ${page}/gestures.js ${page}/features.js ${page}/tiles.js ${page}/cameras.js)
 configure_file(src/view/page.hpp.in generated/page.hpp @ONLY)
 
 target_include_directories(cugrab_commands

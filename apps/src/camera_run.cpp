@@ -5,6 +5,7 @@
 
 #include "arguments.hpp"
 #include "camera_setup.hpp"
+#include "cugrab/internal/runner_state.hpp"
 #include "exit_status.hpp"
 #include "last_results.hpp"
 
@@ -100,6 +101,10 @@ bool CameraRun::has_broken_file() const {
 
 CameraReport CameraRun::report() const {
   CameraReport report{runner_->report(), description_};
+  if (const std::optional<ImageSpec> spec = detail::Internals::state(*runner_).changed_spec()) {
+    report.size = spec->size;
+    report.format = spec->format;
+  }
   for (const StepInfo& step : report.steps) {
     if (!report.provider) report.provider = step.provider;
   }

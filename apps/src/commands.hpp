@@ -57,6 +57,7 @@ struct ViewOptions {
   std::string address = "127.0.0.1";
   int port = 8080;
   std::vector<std::string> hosts;
+  std::string recordings = "recordings";
 };
 
 /// `view` is `grab` with a web page, and `snap` is `grab` of one picture, so they take these too.

@@ -69,7 +69,7 @@ class GrabCommand {
     // The page's address is announced only when the recordings are known to work.
     for (Runner* runner : runners_) detail::Internals::state(*runner).open_recording();
     std::unique_ptr<HttpServer> server;
-    if (listener_) server = serve_page(*listener_, options_.view->hosts, cameras_);
+    if (listener_) server = serve_page(*listener_, *options_.view, cameras_);
     announce_streams();
     for (Runner* runner : runners_) progress_.add(runner->camera(), until(options_));
 

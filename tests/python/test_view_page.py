@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 
 import numpy as np
@@ -215,8 +216,7 @@ def test_a_lost_camera_and_its_return_show_on_a_phone(view, page):
 
     unplugged_after = set()
     assert eventually(shown_as_lost) == 1
-    if folder := os.environ.get("CUGRAB_SCREENSHOTS"):
-        page.save_screenshot(f"{folder}/lost.png")
+    screenshot(page, "lost")
 
     eventually(lambda: not page.find("#alarm").is_displayed())
     eventually(lambda: "back" in page.find(".camera").text)
@@ -270,3 +270,89 @@ def test_a_models_labels_stay_text_and_its_shapes_are_drawn(page, view):
     assert 50 < brightness(310, 300) < 90, "the mask is translucent"
     assert brightness(330, 300) < 10, "the mask ends in the middle"
     assert brightness(480, 160) > 150, "the key point is solid"
+
+
+def screenshot(page, name):
+    if folder := os.environ.get("CUGRAB_SCREENSHOTS"):
+        page.save_screenshot(f"{folder}/{name}.png")
+
+
+def drag(page, tool, size, start, end):
+    """Drags a rectangle between two pixels of a picture of that size, which is fitted."""
+    from selenium.webdriver import ActionChains
+
+    canvas = page.find("#picture")
+    scale = min(canvas.size["width"] / size[0], canvas.size["height"] / size[1])
+    start, end = (((np.array(at) - np.array(size) / 2) * scale).tolist() for at in (start, end))
+    page.find(f"#tool-{tool}").click()
+    eventually(lambda: page.find("#hint").is_displayed())
+    if tool != "focus":
+        eventually(lambda: f"{size[0]}×{size[1]} Bayer" in page.find("#readout").text)
+    moves = ActionChains(page, duration=0).move_to_element_with_offset(canvas, *start)
+    moves.click_and_hold().move_to_element_with_offset(canvas, *end).release().perform()
+
+
+def test_a_camera_is_set_up_by_dragging_and_clicking(view, page, tmp_path):
+    scene = np.full((240, 320, 3), (60, 120, 80), np.uint8)
+    scene[160:, :80] = 255
+    Image.fromarray(scene).save(tmp_path / "scene.png")
+    camera = ["-c", "sim", "--set=SimImages=scene.png", "--set=PixelFormat=BayerRG8"]
+    viewer = view(*camera, "-p", "demosaic | flip axis=x")
+    visit(page, viewer)
+
+    def on_canvas():
+        return np.asarray(
+            Image.open(io.BytesIO(page.find("#picture").screenshot_as_png)).convert("RGB")
+        )
+
+    eventually(lambda: "R 8." in page.find("#clipped").text)
+    page.find("#clipping").click()
+    eventually(lambda: (on_canvas() == (255, 0, 0)).all(2).mean() > 0.05)
+    drag(page, "focus", (320, 240), (20, 20), (120, 100))
+    eventually(lambda: "R 0%" in page.find("#clipped").text)
+
+    drag(page, "balance", (320, 240), (100, 20), (200, 100))
+    gains = eventually(
+        lambda: re.search(r"balance r=([\d.]+) b=([\d.]+)", page.find("#gains").text)
+    )
+    assert (float(gains[1]), float(gains[2])) == pytest.approx((2, 1.5), rel=0.03)
+    eventually(lambda: "RGB8" in page.find("#readout").text)
+
+    drag(page, "region", (320, 240), (41, 21), (203, 143))
+    eventually(lambda: "160×120 RGB8" in page.find("#readout").text)
+    assert (viewer.feature("OffsetX"), viewer.feature("OffsetY")) == (40, 20)
+    page.find("#raw").click()
+    eventually(lambda: np.ptp(np.median(on_canvas(), (0, 1))) < 6)
+    page.find("#undo-region").click()
+    eventually(lambda: "320×240" in page.find("#readout").text)
+    eventually(lambda: value_of(page, "#layout [data-name=Width] input") == "320")
+    page.find("#layout [data-name=PixelFormat] option:nth-child(3)").click()
+    eventually(lambda: "demosaic" in page.find("#message").text)
+    eventually(lambda: value_of(page, "#layout [data-name=PixelFormat] select") == "BayerRG8")
+
+
+def test_cameras_show_side_by_side_and_pause_record_and_raise_an_alarm(view, page, tmp_path):
+    viewer = view(*SMALL, "-c", "sim", "--set", "0:PixelFormat=BayerRG12")
+    visit(page, viewer)
+    assert "ExposureControl" in [each.text for each in page.find_elements("tag name", "summary")]
+    tile = eventually(lambda: page.find_elements("css selector", ".tile:not([hidden])"))[0]
+    assert tile.location["x"] > page.find("#picture").location["x"]
+    first = tile.screenshot_as_png
+    eventually(lambda: tile.screenshot_as_png != first)
+
+    viewer.set("TriggerMode", "On", camera=1)
+    page.find("#record").click()
+    eventually(lambda: "Recording:" in page.find("#recording").text)
+    page.find("#pause").click()
+    eventually(lambda: viewer.camera()["paused"] and viewer.camera()["recording"]["recorded"])
+    eventually(lambda: "No frame has come" in tile.text)
+    assert not page.find("#alarm").is_displayed()
+    screenshot(page, "two-cameras")
+    page.find("#record").click()
+    eventually(lambda: "Recorded" in page.find("#recording").text)
+    assert len(list(tmp_path.glob("recordings/*-cam0/frames.raw"))) == 1
+
+    tile.click()
+    eventually(lambda: "No frame has come" in page.find("#alarm").text)
+    viewer.set("TriggerMode", "Off", camera=1)
+    eventually(lambda: not page.find("#alarm").is_displayed())

@@ -48,9 +48,15 @@ class Viewer:
         connection.close()
         return response
 
+    def post(self, what, camera=0, **body):
+        path = f"/cameras/{camera}/{what}"
+        return self.ask(path, json.dumps(body), Content_Type="application/json")
+
     def set(self, name, value="", camera=0):
-        body = json.dumps({"name": name, "value": value})
-        return self.ask(f"/cameras/{camera}/features", body, Content_Type="application/json")
+        return self.post("features", camera, name=name, value=value)
+
+    def levels(self, query=""):
+        return json.loads(eventually(lambda: self.ask(f"/cameras/0/levels?{query}").body))
 
     def feature(self, name, camera=0):
         features = json.loads(self.ask(f"/cameras/{camera}/features").body)
@@ -66,6 +72,11 @@ class Viewer:
         assert response.status == 200, response.body
         response.about = json.loads(response.headers["X-Picture"])
         return response
+
+    def await_end(self):
+        """Waits for the run to reach its limit, and returns the summary."""
+        self._summary = self._process.communicate(timeout=30)[0]
+        return self.stop()
 
     def stop(self):
         """Returns the summary."""

@@ -81,6 +81,10 @@ CLI::App* add_view(CLI::App& app, GrabOptions& options) {
       ->type_name("ADDRESS");
   add_repeatable(command, "--allow-host", "NAME", "Another name that browsers call this machine",
                  view.hosts);
+  command
+      .add_option("--recordings", view.recordings,
+                  "The folder for the recordings of the page's Record button. Default: recordings")
+      ->type_name("FOLDER");
   add_run(command, options);
   command.footer("Example: cugrab view -c sim -p 'sobel' --listen 0.0.0.0");
   return &command;

@@ -11,15 +11,12 @@ async function loadFeatures() {
   // A control goes on setting its own camera until the next camera's controls have replaced it.
   features = loaded.map((feature) => ({ ...feature, camera }));
   showSliders();
+  showLayout();
   showFeatures();
 }
 
-const send = ({ camera, name }, value) =>
-  askCamera(camera, "features", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ name, value }),
-  });
+const send = ({ camera, name }, value) => post(camera, "features", { name, value });
+const featureNamed = (name) => features.find((f) => f.name === name && f.available);
 
 /** The camera may round the value, and other features may depend on it, so all are read again. */
 const change = (feature, value) => attempt(() => send(feature, value).finally(loadFeatures));
@@ -104,9 +101,15 @@ function showSliders() {
   refill(byId("sliders"), found, makeSlider);
 }
 
+function showLayout() {
+  const found = ["Width", "Height", "OffsetX", "OffsetY", "PixelFormat"].map(featureNamed);
+  refill(byId("layout"), found.filter(Boolean), makeRow);
+  byId("tool-region").hidden = byId("region-buttons").hidden = !featureNamed("Width")?.restarts;
+}
+
 function makeControl(feature) {
-  const { type, value, choices, writable } = feature;
-  if (!writable) return make("output", { value: value ?? "" });
+  const { type, value, choices, writable, restarts } = feature;
+  if (!writable && !restarts) return make("output", { value: value ?? "" });
   if (type === "command") return make("button", { textContent: "Run", onclick: () => change(feature, "") });
   const isSwitch = type === "boolean";
   const control = isSwitch
@@ -119,11 +122,23 @@ function makeControl(feature) {
 }
 
 function makeRow(feature) {
-  const row = make("div", { className: "feature", title: feature.description });
+  const { description, minimum, maximum } = feature;
+  const title = minimum === null ? description : `${description} (${minimum} to ${maximum})`;
+  const row = make("div", { className: "feature", title });
   const control = makeControl(feature);
   row.dataset.name = control.ariaLabel = feature.name;
   row.append(make("span", { textContent: titleOf(feature) }), control);
   return row;
+}
+
+/** The groups stay in the page while they are empty, so that they stay open or closed. */
+function groupFor(category) {
+  const groups = byId("features");
+  const old = [...groups.children].find((group) => group.dataset.category === category);
+  if (old) return old;
+  const group = groups.appendChild(fromTemplate("category"));
+  group.dataset.category = group.querySelector("summary").textContent = category;
+  return group;
 }
 
 function showFeatures() {
@@ -133,8 +148,17 @@ function showFeatures() {
     return words.every((word) => text.includes(word));
   };
   const found = features.filter((feature) => feature.available && matches(feature));
-  refill(byId("features"), found, makeRow);
+  const categoryOf = ({ categories }) => categories.join(" › ") || "Other";
+  new Set(found.map(categoryOf)).forEach(groupFor);
+  for (const group of byId("features").children) {
+    const own = found.filter((feature) => categoryOf(feature) === group.dataset.category);
+    refill(group.lastElementChild, own, makeRow);
+    group.hidden = own.length === 0;
+  }
   byId("no-feature").hidden = found.length > 0;
 }
 
-byId("search").oninput = showFeatures;
+byId("search").oninput = () => {
+  showFeatures();
+  for (const group of byId("features").children) group.open = byId("search").value.trim() !== "";
+};

@@ -7,6 +7,8 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const brief = (number) => String(Number(number.toPrecision(4)));
+const sampleText = (value) => (value === null || Number.isInteger(value) ? `${value ?? NaN}` : brief(value));
+const isPressed = (id) => byId(id).ariaPressed === "true";
 
 const token = new URLSearchParams(location.search).get("token");
 let chosenCamera = 0;
@@ -19,6 +21,13 @@ async function ask(path, options = {}) {
 }
 
 const askCamera = (camera, what, options) => ask(`cameras/${camera}/${what}`, options);
+
+const post = (camera, what, body) =>
+  askCamera(camera, what, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
 
 function say(element, text) {
   element.textContent = text;
