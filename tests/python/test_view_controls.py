@@ -62,8 +62,9 @@ def test_matched_cameras_refuse_to_restart(view):
     await_more_frames(viewer)
 
 
-def test_a_region_of_interest_keeps_the_bayer_pattern(view):
-    viewer = view(*SMALL, "--set=PixelFormat=BayerRG8")
+@pytest.mark.parametrize("camera", ["sim", "sim-gige"])
+def test_a_region_of_interest_keeps_the_bayer_pattern(view, camera):
+    viewer = view("-c", camera, *SMALL[2:], "--set=PixelFormat=BayerRG8")
     answer = viewer.post("region", x=33, y=21, width=203, height=101)
     assert json.loads(answer.body) == {"x": 32, "y": 20, "width": 200, "height": 100}
     eventually(lambda: shown(viewer) == (200, 100, "BayerRG8"))

@@ -287,7 +287,7 @@ def drag(page, tool, size, start, end):
     page.find(f"#tool-{tool}").click()
     eventually(lambda: page.find("#hint").is_displayed())
     if tool != "focus":
-        eventually(lambda: f"{size[0]}×{size[1]} Bayer" in page.find("#readout").text)
+        eventually(lambda: f"{size[0]}\u00d7{size[1]} Bayer" in page.find("#readout").text)
     moves = ActionChains(page, duration=0).move_to_element_with_offset(canvas, *start)
     moves.click_and_hold().move_to_element_with_offset(canvas, *end).release().perform()
 
@@ -319,16 +319,37 @@ def test_a_camera_is_set_up_by_dragging_and_clicking(view, page, tmp_path):
     eventually(lambda: "RGB8" in page.find("#readout").text)
 
     drag(page, "region", (320, 240), (41, 21), (203, 143))
-    eventually(lambda: "160×120 RGB8" in page.find("#readout").text)
+    eventually(lambda: "160\u00d7120 RGB8" in page.find("#readout").text)
     assert (viewer.feature("OffsetX"), viewer.feature("OffsetY")) == (40, 20)
     page.find("#raw").click()
     eventually(lambda: np.ptp(np.median(on_canvas(), (0, 1))) < 6)
     page.find("#undo-region").click()
-    eventually(lambda: "320×240" in page.find("#readout").text)
+    eventually(lambda: "320\u00d7240" in page.find("#readout").text)
     eventually(lambda: value_of(page, "#layout [data-name=Width] input") == "320")
-    page.find("#layout [data-name=PixelFormat] option:nth-child(3)").click()
+    page.find_element("xpath", "//*[@id='layout']//option[.='Mono8']").click()
     eventually(lambda: "demosaic" in page.find("#message").text)
     eventually(lambda: value_of(page, "#layout [data-name=PixelFormat] select") == "BayerRG8")
+
+    # The simulator has no white balance, so the browser stands in for a camera that has it.
+    page.execute_script("""
+        const plain = window.fetch;
+        window.ratios = { selected: "Green", Red: 1.5, Green: 1, Blue: 1 };
+        window.fetch = async (path, options) => {
+          if (!path.endsWith("features")) return plain(path, options);
+          const { name, value } = JSON.parse(options.body ?? "{}");
+          if (name === "BalanceRatio") ratios[ratios.selected] = value;
+          if (name === "BalanceRatioSelector") ratios.selected = value;
+          const usual = { available: true, categories: [], minimum: 0, maximum: 8, type: "real" };
+          return Response.json([
+            { ...usual, name: "BalanceRatioSelector", type: "choice", value: ratios.selected },
+            { ...usual, name: "BalanceRatio", value: ratios[ratios.selected] },
+          ]);
+        };""")
+    type_into(page, GAIN, "1")
+    eventually(lambda: page.find_elements("css selector", "[data-name=BalanceRatio]"))
+    drag(page, "balance", (320, 240), (100, 20), (200, 100))
+    wanted = pytest.approx({"selected": "Green", "Red": 3, "Green": 1, "Blue": 1.5}, rel=0.03)
+    eventually(lambda: page.execute_script("return window.ratios") == wanted)
 
 
 def test_cameras_show_side_by_side_and_pause_record_and_raise_an_alarm(view, page, tmp_path):
