@@ -61,6 +61,7 @@ function makeSlider(feature) {
 function makeTracked(feature, makeOne) {
   const row = Object.assign(makeOne(feature), { shows: JSON.stringify(feature), isEdited: false });
   row.oninput = () => Object.assign(row, { shows: null, isEdited: true });
+  row.onchange = () => (row.shows = null);
   for (const end of ["change", "focusout"]) row.addEventListener(end, () => (row.isEdited = false));
   return row;
 }
