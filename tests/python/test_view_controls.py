@@ -55,10 +55,13 @@ def test_a_restart_keeps_the_frame_limit_and_the_software_triggers(view):
     assert (camera["delivered"], camera["width"]) == (40, 320)
 
 
-def test_matched_cameras_refuse_to_restart(view):
-    viewer = view(*SMALL, "-c", "sim", "--match", "count")
+@pytest.mark.parametrize(
+    ("options", "cause"), [("-c sim --match count", b"matched"), ("--stack -o a.npy", b"stack")]
+)
+def test_a_matched_or_stacked_run_refuses_to_restart(view, options, cause):
+    viewer = view(*SMALL, *options.split())
     refusal = viewer.set("Width", 320)
-    assert (refusal.status, b"matched" in refusal.body) == (400, True)
+    assert (refusal.status, cause in refusal.body) == (400, True)
     await_more_frames(viewer)
 
 

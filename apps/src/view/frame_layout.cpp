@@ -63,6 +63,7 @@ void FrameLayout::clear_offsets() {
 
 void FrameLayout::restart_with(const std::function<void()>& apply) {
   for (const SavedOutput& file : run_.files()) {
+    if (file.options.stack) throw InputError("a stack keeps one size and pixel format.");
     if (!file.name.is_standard_output()) continue;
     throw InputError("the reader of '-o -' would not learn of a new size or pixel format.");
   }
