@@ -152,6 +152,7 @@ TEST_P(ModelBatches, GoOnWithoutASilentOrAStalledCamera) {
 TEST_P(ModelBatches, KeepThreadsApartWhilePipelinesComeAndGo) {
   const std::string text = stage(telling_model(-1), "deadline_ms=1");
   std::vector<std::future<void>> cameras;
+  cameras.reserve(5);
   for (int camera = 0; camera < 5; ++camera) {
     cameras.push_back(std::async(std::launch::async, [&, camera] {
       std::deque<Image> images;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <iostream>
 #include <thread>
@@ -10,6 +11,17 @@ namespace {
 using namespace std::chrono_literals;
 
 class ScheduledActions : public NetworkTest {};
+
+/// Counts the sets of frame ids whose frames do not all answer the same action.
+template <class Sets, class ActionOf>
+std::size_t count_mismatched(const Sets& sets, const ActionOf& action_of) {
+  return std::count_if(sets.begin(), sets.end(), [&](const auto& ids) {
+    for (std::size_t i = 1; i < ids.size(); ++i) {
+      if (action_of(i, ids[i]) != action_of(0, ids[0])) return true;
+    }
+    return false;
+  });
+}
 
 // The matcher sees only timestamps. The truth comes from the ids: a camera's Nth frame answers the
 // Nth action that it has queued.
@@ -70,14 +82,7 @@ TEST_F(ScheduledActions, NoSetIsMismatchedDespiteDriftAndLoss) {
   firing.join();
 
   const auto action_of = [&](std::size_t i, std::uint64_t id) { return queued[i].at(id - 1); };
-  std::size_t mismatched = 0;
-  for (const auto& ids : sets) {
-    bool agrees = true;
-    for (std::size_t i = 1; i < camera_count; ++i) {
-      agrees = agrees && action_of(i, ids[i]) == action_of(0, ids[0]);
-    }
-    if (!agrees) ++mismatched;
-  }
+  const std::size_t mismatched = count_mismatched(sets, action_of);
   std::vector<std::size_t> answers(action_count);
   for (std::size_t i = 0; i < camera_count; ++i) {
     for (const std::uint64_t id : delivered[i]) ++answers[action_of(i, id)];
