@@ -348,8 +348,9 @@ def test_a_camera_is_set_up_by_dragging_and_clicking(view, page, tmp_path):
     type_into(page, GAIN, "1")
     eventually(lambda: page.find_elements("css selector", "[data-name=BalanceRatio]"))
     drag(page, "balance", (320, 240), (100, 20), (200, 100))
-    wanted = pytest.approx({"selected": "Green", "Red": 3, "Green": 1, "Blue": 1.5}, rel=0.03)
-    eventually(lambda: page.execute_script("return window.ratios") == wanted)
+    eventually(lambda: page.execute_script("return ratios.Blue != 1 && ratios.selected == 'Green'"))
+    ratios = page.execute_script("return [ratios.Red, ratios.Green, ratios.Blue]")
+    assert ratios == pytest.approx([3, 1, 1.5], rel=0.03)
 
 
 def test_cameras_show_side_by_side_and_pause_record_and_raise_an_alarm(view, page, tmp_path):
