@@ -7,7 +7,7 @@ namespace {
 using BadInput = CommandTest;
 
 TEST_F(BadInput, Usage) {
-  expect_bad_input("cugrab", {"grab, view, track, list"});
+  expect_bad_input("cugrab", {"name a command", "grab, view, track"});
   expect_bad_input("cugrab shoot", {"shoot", "--help"});
   expect_bad_input("cugrab grab --colour", {"--colour", "cugrab grab --help"});
   expect_bad_input("cugrab grab -c sim -n 0", {"--frames", "'0'"});
