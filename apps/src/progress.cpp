@@ -14,7 +14,7 @@ namespace cugrab::app {
 std::string progress_bar(const RunProgress& progress) {
   constexpr std::size_t width = 20;
   const std::string filled(static_cast<std::size_t>(progress.fraction * width), '#');
-  const std::string bar =
+  std::string bar =
       fmt::format("[{:-<{}}] {:3}%", filled, width, static_cast<int>(100 * progress.fraction));
   constexpr double longest_s = 1e9;
   if (!progress.time_left || progress.time_left->count() > longest_s) return bar;

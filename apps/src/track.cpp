@@ -119,6 +119,16 @@ class TrackCommand {
                   std::chrono::duration<double>(report_.elapsed).count();
   }
 
+  void attend_to_user(Acquisition& acquisition, Interrupt& interrupt) {
+    if (interrupt.requested()) acquisition.finish();
+    if (interrupt.take_user_signal() && recording_) recording_->save_ring();
+    // A trace on the terminal would be mixed with the status line.
+    if (options_.output != "-" && progress_.is_due()) {
+      update_counts(acquisition);
+      progress_.show(report());
+    }
+  }
+
   /// A file keeps a fixed number of frames in flight, so that its regions move alike in every run.
   void follow(Acquisition& acquisition, Interrupt& interrupt) {
     const std::size_t depth = std::min(follower_.max_in_flight(), pool_->size());
@@ -126,13 +136,7 @@ class TrackCommand {
     StatusLog status_log(options_.run.service);
     std::uint64_t delivered = 0;
     while (trace_.has_reader()) {
-      if (interrupt.requested()) acquisition.finish();
-      if (interrupt.take_user_signal() && recording_) recording_->save_ring();
-      // A trace on the terminal would be mixed with the status line.
-      if (options_.output != "-" && progress_.is_due()) {
-        update_counts(acquisition);
-        progress_.show(report());
-      }
+      attend_to_user(acquisition, interrupt);
       const bool can_wait = follower_.in_flight() == 0 || !camera_.is_live();
       const WaitResult next = acquisition.wait_for(std::chrono::milliseconds(can_wait ? 50 : 0));
       if (next.status == WaitStatus::end) return;

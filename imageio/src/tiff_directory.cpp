@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "cugrab/internal/format_table.hpp"
+
 namespace cugrab::detail {
 namespace {
 
