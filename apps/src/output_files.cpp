@@ -131,9 +131,10 @@ std::vector<SavedOutput> output_files(const GrabOptions& options,
     files.push_back({std::move(output), std::move(name), save});
   }
   // A video converts its output to 8 bits, unless an earlier sink saves that output too.
-  std::stable_partition(files.begin(), files.end(), [](const SavedOutput& file) {
-    return !detail::is_video(file.name.text());
-  });
+  auto first_video = files.begin();
+  for (auto file = files.begin(); file != files.end(); ++file) {
+    if (!detail::is_video(file->name.text())) std::rotate(first_video++, file, file + 1);
+  }
   const VideoOptions& video = options.video;
   if (!has_video && (!video.encoder.empty() || video.bitrate_kbps || video.rate_hz)) {
     throw InputError(
