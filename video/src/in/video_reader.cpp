@@ -39,7 +39,7 @@ class PipelineReader final : public VideoReader {
 
   Found next(Clock::time_point deadline) override {
     sample_.reset();
-    while ((sample_ = pipeline_.pull(deadline))) {
+    while ((sample_ = pull(deadline))) {
       GstBuffer* buffer = GST(gst_sample_get_buffer)(sample_.get());
       follow_caps();
       if (is_live()) count_skipped_numbers(buffer);
@@ -64,6 +64,18 @@ class PipelineReader final : public VideoReader {
   }
 
  private:
+  /// decodebin swallows an error that a demuxer reports in the moment when it is plugged in, and
+  /// then waits for ever. The container may still tell what is wrong.
+  GstMiniOwner<GstSample> pull(Clock::time_point deadline) {
+    if (count_ == 0 && !file_.empty()) {
+      GstMiniOwner<GstSample> first =
+          pipeline_.pull(std::min(deadline, from_now(std::chrono::seconds(10))));
+      if (first || pipeline_.has_ended()) return first;
+      if (container_fault()) fail({});
+    }
+    return pipeline_.pull(deadline);
+  }
+
   void follow_caps() {
     GstCaps* caps = GST(gst_sample_get_caps)(sample_.get());
     if (caps == nullptr) fail("Its buffers have no caps. Add rawvideoparse, or a decoder.");
