@@ -121,8 +121,9 @@ bool OutputName::produces(std::string_view rest, std::size_t first,
   const std::size_t most = std::min(rest.find_first_not_of("0123456789"), rest.size());
   for (std::size_t length = most; length > 0; --length) {
     std::uint64_t value = 0;
-    std::from_chars(rest.data(), rest.data() + length, value);
-    if (zero_padded(value, field.digits) != rest.substr(0, length)) continue;
+    const std::string_view digits = rest.substr(0, length);
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (zero_padded(value, field.digits) != digits) continue;
     std::optional<std::uint64_t> found = number;
     if (field.kind == Kind::number) {
       // Counting on from a still higher number could wrap around.
