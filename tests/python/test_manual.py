@@ -14,6 +14,7 @@ import sys
 import numpy as np
 import pytest
 from bead_scene import scene
+from conftest import lack
 
 import cugrab
 
@@ -114,6 +115,11 @@ def given(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("code", programs("python"))
 def test_python_runs(code, given):
+    if "VideoWriter" in code:
+        try:
+            cugrab.VideoWriter("unwritten.mp4")
+        except cugrab.InputError as error:
+            lack(str(error), "CI")
     exec(code, given)
 
 
