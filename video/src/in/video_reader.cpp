@@ -197,10 +197,11 @@ VideoLength measure_video_file(const std::filesystem::path& path) {
 }
 
 std::string require_video_input() {
-  for (const char* element : {"decodebin", "appsink", "qtdemux", "rtspsrc", "h264parse"}) {
-    static_cast<void>(make_element(element));
+  const char* decoder = has_element("nvv4l2decoder") ? "nvv4l2decoder" : "avdec_h264";
+  for (const char* element : {"decodebin", "appsink", "qtdemux", "rtspsrc", "h264parse", decoder}) {
+    // Asking loads no plugin. Making an element that is missing gives the error that says so.
+    if (!has_element(element)) static_cast<void>(make_element(element));
   }
-  if (!has_element("nvv4l2decoder")) static_cast<void>(make_element("avdec_h264"));
   guint major = 0;
   guint minor = 0;
   guint micro = 0;
