@@ -66,7 +66,7 @@ Rectification rectification_of(const EntryNumbers& rotation, EntryNumbers projec
 /// or listed as ignored.
 class CalibrationReader {
  public:
-  CalibrationReader(const CalibrationEntries& entries, const CalibrationOptions& options)
+  CalibrationReader(const CalibrationEntries& entries, const CalibrationFileOptions& options)
       : entries_(entries), options_(options) {
     const auto is_pair = [&](const PairSpelling& s) {
       return has_camera(s[0]) && has_camera(s[1]);
@@ -204,7 +204,7 @@ class CalibrationReader {
   }
 
   const CalibrationEntries& entries_;
-  CalibrationOptions options_;
+  CalibrationFileOptions options_;
   PairSpelling spelling_{"{}", "{}2"};
   bool is_pair_ = false;
 };
@@ -235,7 +235,7 @@ Calibration StatedCalibration::settled(std::optional<Size> images) const {
 }
 
 StatedCalibration interpret_calibration(const CalibrationEntries& entries,
-                                        const CalibrationOptions& options) {
+                                        const CalibrationFileOptions& options) {
   StatedCalibration stated = CalibrationReader(entries, options).read();
   if (stated.camera.size) stated = {stated.settled(std::nullopt)};
   if (stated.camera.rectification) require_valid_lens(stated.camera);
@@ -243,13 +243,13 @@ StatedCalibration interpret_calibration(const CalibrationEntries& entries,
 }
 
 StatedCalibration interpret_matrices(const CalibrationEntries& entries,
-                                     const CalibrationOptions& options) {
+                                     const CalibrationFileOptions& options) {
   return naming_calibration("the calibration",
                             [&] { return interpret_calibration(entries, options); });
 }
 
 StatedCalibration read_stated_calibration(const std::filesystem::path& path,
-                                          const CalibrationOptions& options) {
+                                          const CalibrationFileOptions& options) {
   std::string text = read_text(path, "a calibration", std::size_t{16} << 20U);
   return naming_calibration(fmt::format("the calibration '{}'", path.string()), [&] {
     return interpret_calibration(parse_calibration(std::move(text)), options);
@@ -258,7 +258,7 @@ StatedCalibration read_stated_calibration(const std::filesystem::path& path,
 
 }  // namespace detail
 
-Calibration read_calibration(const std::filesystem::path& path, const CalibrationOptions& options) {
+Calibration read_calibration(const std::filesystem::path& path, const CalibrationFileOptions& options) {
   return detail::read_stated_calibration(path, options).settled(std::nullopt);
 }
 

@@ -195,7 +195,7 @@ std::optional<Size> CameraEntries::stated_size() const {
   return Size{side(sides[0]), side(sides[1])};
 }
 
-Calibration CameraEntries::camera(const CalibrationOptions& options) const {
+Calibration CameraEntries::camera(const CalibrationFileOptions& options) const {
   const std::optional<LensModel> model = stated_model();
   if (model && options.model && model != options.model) {
     throw InputError(fmt::format("it names the {} model, which contradicts the option model",

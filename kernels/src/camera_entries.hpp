@@ -27,7 +27,7 @@ class CameraEntries {
   /// Returns the numbers of the first matrix or vector that has one of these names.
   [[nodiscard]] Numbers matrix(Names names) const;
   /// Returns the camera without a rectification.
-  [[nodiscard]] Calibration camera(const CalibrationOptions& options) const;
+  [[nodiscard]] Calibration camera(const CalibrationFileOptions& options) const;
 
  private:
   using Entry = std::pair<const char*, std::string>;

@@ -12,8 +12,8 @@
 namespace cugrab::detail {
 namespace {
 
-CalibrationOptions calibration_options(const OptionValues& values) {
-  CalibrationOptions options{values.choice<Rectify>("rectify")};
+CalibrationFileOptions calibration_options(const OptionValues& values) {
+  CalibrationFileOptions options{values.choice<Rectify>("rectify")};
   if (values.has("model")) options.model = values.choice<LensModel>("model");
   if (!values.has("size")) return options;
   const std::vector<double> sides = values.reals("size");
@@ -27,7 +27,7 @@ CalibrationOptions calibration_options(const OptionValues& values) {
 }
 
 StatedCalibration calibration_in_options(const OptionValues& values) {
-  CalibrationOptions options = calibration_options(values);
+  CalibrationFileOptions options = calibration_options(values);
   CalibrationEntries entries;
   for (const auto& [option, entry] :
        {std::pair("camera_matrix", "k"), std::pair("distortion", "d"),

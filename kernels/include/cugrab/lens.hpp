@@ -53,7 +53,7 @@ enum class Rectify {
   right,  ///< The second camera of a stereo file is rectified.
 };
 
-struct CalibrationOptions {
+struct CalibrationFileOptions {
   Rectify rectify = Rectify::no;
   /// These two say what the file leaves open. A file that contradicts them is refused.
   std::optional<LensModel> model{};
@@ -64,7 +64,7 @@ struct CalibrationOptions {
 /// Throws `InputError` for a damaged file, another lens model, or a rectification that the file
 /// cannot give. A stereo file with only R and T needs an image size.
 [[nodiscard]] Calibration read_calibration(const std::filesystem::path& path,
-                                           const CalibrationOptions& options);
+                                           const CalibrationFileOptions& options);
 [[nodiscard]] Calibration read_calibration(const std::filesystem::path& path);
 
 /// Returns the left and the right camera with their rectifications, as `cv::stereoRectify` or its

@@ -32,13 +32,13 @@ struct StatedCalibration {
 
 /// Throws an `InputError` that gives only the cause, so that the caller can name the source.
 [[nodiscard]] StatedCalibration interpret_calibration(const CalibrationEntries& entries,
-                                                      const CalibrationOptions& options);
+                                                      const CalibrationFileOptions& options);
 
 /// Interprets matrices that a user gives in place of a file, under the names that a file has.
 [[nodiscard]] StatedCalibration interpret_matrices(const CalibrationEntries& entries,
-                                                   const CalibrationOptions& options);
+                                                   const CalibrationFileOptions& options);
 
 [[nodiscard]] StatedCalibration read_stated_calibration(const std::filesystem::path& path,
-                                                        const CalibrationOptions& options);
+                                                        const CalibrationFileOptions& options);
 
 }  // namespace cugrab::detail
