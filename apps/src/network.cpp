@@ -32,7 +32,7 @@ Exit set_address(const IpOptions& options) {
 Exit simulate(const SimulateOptions& options) {
   SimulatorServerOptions served{options.address};
   for (const std::string& setting : options.settings) {
-    served.settings.emplace_back(split_setting(setting));
+    served.features.emplace_back(split_setting(setting));
   }
   const Interrupt interrupt;
   const SimulatorServer server(served);

@@ -21,16 +21,16 @@ class SimulatorServer:
     """Serves the camera "sim-gige" to any GigE Vision client, until it is closed.
 
     `address` is one of this machine's addresses, and the camera answers only on that interface.
-    The features in `settings` are set in order, at the start and after a simulated power cut.
+    The `features` are set in order, at the start and after a simulated power cut.
     """
 
     def __init__(
         self,
         address: str = "127.0.0.1",
         *,
-        settings: Mapping[str, str | float | os.PathLike[str]] | None = None,
+        features: Mapping[str, str | float | os.PathLike[str]] | None = None,
     ) -> None:
-        texts = [(name, str(value)) for name, value in (settings or {}).items()]
+        texts = [(name, str(value)) for name, value in (features or {}).items()]
         server = _core.SimulatorServer.open(address, texts)
         self.info = CameraInfo(*server.info())
         self._server: _core.SimulatorServer | None = server

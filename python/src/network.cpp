@@ -6,14 +6,14 @@ namespace cugrab::python {
 
 void bind_network(nb::module_& module) {
   using namespace nb::literals;
-  using Settings = decltype(SimulatorServerOptions::settings);
+  using Features = decltype(SimulatorServerOptions::features);
   nb::class_<SimulatorServer>(module, "SimulatorServer")
       .def_static(
           "open",
-          [](const std::string& address, const Settings& settings) {
-            return share<SimulatorServer>(SimulatorServerOptions{address, settings});
+          [](const std::string& address, const Features& features) {
+            return share<SimulatorServer>(SimulatorServerOptions{address, features});
           },
-          "address"_a, "settings"_a, nb::call_guard<WithoutGil>())
+          "address"_a, "features"_a, nb::call_guard<WithoutGil>())
       .def("info", [](const SimulatorServer& server) { return camera_fields(server.info()); });
 
   module.def(

@@ -34,7 +34,7 @@ NetworkInterface interface_to_serve(const std::string& text) {
 void apply_start_settings(const SimulatorServerOptions& options, VirtualCamera& camera,
                           Port& registers) {
   const GenicamFeatureMap features(camera.xml(), registers);
-  for (const auto& [name, value] : options.settings) {
+  for (const auto& [name, value] : options.features) {
     const Feature& feature = features.at(name);
     if (feature.type() == FeatureType::command) {
       throw InputError(fmt::format(

@@ -129,7 +129,7 @@ def test_simulate_refuses_bad_input_at_once(options, cause):
 def test_the_served_images_are_back_after_a_power_cut(tmp_path):
     picture = np.arange(48 * 64, dtype="u1").reshape(48, 64)
     cugrab.write_image(tmp_path / "a.png", picture)
-    with cugrab.SimulatorServer(settings={"SimImages": tmp_path / "a.png", "SimUnplugTime": 0.1}):
+    with cugrab.SimulatorServer(features={"SimImages": tmp_path / "a.png", "SimUnplugTime": 0.1}):
         for _ in range(2):
             with cugrab.Camera("127.0.0.1", device="cpu") as camera:
                 assert np.array_equal(next(camera.frames(1, timeout=30)).numpy(), picture)
@@ -158,7 +158,7 @@ def test_a_silent_clients_control_and_stream_end_at_the_heartbeat_timeout():
 @needs("arv-tool-0.8")
 @needs("arv-camera-test-0.8")
 def test_araviss_tools_find_the_simulator_and_stream_from_it():
-    with cugrab.SimulatorServer(settings=SMALL) as server:
+    with cugrab.SimulatorServer(features=SMALL) as server:
         assert f"{server.info.id} (127.0.0.1)" in run("arv-tool-0.8")
         assert "Width = 80" in run("arv-tool-0.8 --address 127.0.0.1 control Width=80")
         report = run("arv-camera-test-0.8 --name 127.0.0.1 --duration 1 --no-packet-socket")

@@ -15,14 +15,14 @@ struct SimulatorServerOptions {
   std::string address = "127.0.0.1";
   /// These features are set in order, from text as in `Camera::set`. The camera starts with them
   /// again after a simulated power cut.
-  std::vector<std::pair<std::string, std::string>> settings{};
+  std::vector<std::pair<std::string, std::string>> features{};
 };
 
 /// Serves the camera "sim-gige" to any GigE Vision client, on threads of its own, until it is
 /// destroyed. What goes wrong meanwhile, such as a damaged image file, goes to the log.
 class SimulatorServer {
  public:
-  /// Clients can connect as soon as this returns. Throws `InputError` if a setting is wrong, or if
+  /// Clients can connect as soon as this returns. Throws `InputError` if a feature is wrong, or if
   /// the address is not this machine's or already has a simulator.
   explicit SimulatorServer(const SimulatorServerOptions& options = {});
 
