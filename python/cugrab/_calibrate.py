@@ -4,7 +4,8 @@ import logging
 from typing import Literal, NamedTuple
 
 from . import _core
-from ._camera import Camera, require_positive
+from ._arguments import require_positive
+from ._camera import Camera
 from ._images import Path
 
 _KINDS = ("dark", "flat", "defects")  # The order is that of CalibrationKind in C++.

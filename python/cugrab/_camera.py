@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from numpy.typing import NDArray
 
 from . import _core
+from ._arguments import require_positive
 from ._burst import stack_frames
 from ._features import Features, SettingProblem
 from ._images import Path
@@ -393,8 +394,3 @@ class Camera:
         if self._camera is None:
             raise _core.InputError(f"the camera '{self.info.id}' is closed. Open it again.")
         return self._camera
-
-
-def require_positive(name: str, value: float) -> None:
-    if not value > 0:
-        raise _core.InputError(f"{name} cannot be {value}. Give a positive number.")

@@ -1,7 +1,6 @@
 """A camera made of frames that the program gets elsewhere."""
 
 import math
-import operator
 import time
 from typing import Any, Literal
 
@@ -9,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._camera import WAIT, Camera, require_positive
+from ._arguments import require_positive, whole_number
+from ._camera import WAIT, Camera
 from ._images import Image
 
 
@@ -59,8 +59,8 @@ class FrameFeed:
         and is by default `time.monotonic_ns()`. A closed feed takes no frame.
         """
         pixels = self._rows_of(image)
-        id = None if id is None else _whole_number("id", id, 64)
-        time_ns = time.monotonic_ns() if time_ns is None else _whole_number("time_ns", time_ns, 61)
+        id = None if id is None else whole_number("id", id, 64)
+        time_ns = time.monotonic_ns() if time_ns is None else whole_number("time_ns", time_ns, 61)
         deadline = time.monotonic() + self._timeout
         while not self._feed.wait_until_ready(min(WAIT, deadline - time.monotonic())):
             if time.monotonic() >= deadline:
@@ -110,10 +110,3 @@ class FrameFeed:
         ):
             return pixels
         return np.ascontiguousarray(pixels)
-
-
-def _whole_number(name: str, value: int, bits: int) -> int:
-    number = operator.index(value)
-    if not 0 <= number < 2**bits:
-        raise _core.InputError(f"{name} cannot be {number}. It lies between 0 and 2**{bits}.")
-    return number

@@ -4,7 +4,8 @@ import logging
 from typing import Generic, NamedTuple, TypeVar
 
 from . import _core
-from ._camera import Camera, require_positive
+from ._arguments import require_positive
+from ._camera import Camera
 from ._images import Path
 
 _Kind = TypeVar("_Kind", _core.Recorder, _core.RingRecorder)

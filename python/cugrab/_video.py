@@ -1,6 +1,7 @@
 """Video files and RTSP streams."""
 
 from . import _core
+from ._arguments import whole_number
 from ._images import Image, Path, as_array
 
 
@@ -24,23 +25,22 @@ class VideoWriter:
         self._target = str(target)
 
     def add(
-        self, image: Image, *, frame: _core.Frame | None = None, time: float | None = None
+        self, image: Image, *, frame: _core.Frame | None = None, time_ns: int | None = None
     ) -> None:
         """Encodes an image of any format and size, and returns when that is done.
 
         A frame brings its own time. For any other image, give the `frame` that it was made from, or
-        a `time` in seconds. Without either, a file gets 30 images a second.
+        its timestamp as `time_ns`. Without either, a file gets 30 images a second.
         """
-        if isinstance(time, _core.Frame) or (frame is not None and time is not None):
-            raise _core.InputError("give either a frame as frame=, or seconds as time=.")
-        if frame is None and time is None and isinstance(image, _core.Frame):
+        if isinstance(time_ns, _core.Frame) or (frame is not None and time_ns is not None):
+            raise _core.InputError("give either a frame as frame=, or nanoseconds as time_ns=.")
+        if frame is None and time_ns is None and isinstance(image, _core.Frame):
             frame = image
         if frame is not None:
             self._video.add_frame(as_array(image, "cpu"), frame)
-        elif time is None or 0 <= time < 4e9:
-            self._video.add(as_array(image, "cpu"), None if time is None else float(time))
         else:
-            raise _core.InputError(f"time is a number of seconds from 0 to 4e9, not {time}.")
+            time_ns = None if time_ns is None else whole_number("time_ns", time_ns, 61)
+            self._video.add(as_array(image, "cpu"), time_ns)
 
     @property
     def encoder(self) -> str | None:

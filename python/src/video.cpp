@@ -26,16 +26,16 @@ class SharedVideo : detail::Immovable {
     write(image, clock_->time_of(info), clock_->rate_hz());
   }
 
-  void add(const Contents& image, std::optional<double> time_s) {
+  void add(const Contents& image, std::optional<std::int64_t> time_ns) {
     const std::lock_guard lock(mutex_);
     std::chrono::nanoseconds time = detail::Clock::now().time_since_epoch();
-    if (time_s) {
-      time = as_duration(*time_s);
+    if (time_ns) {
+      time = std::chrono::nanoseconds(*time_ns);
     } else if (!is_stream_) {
       time = last_time_ ? *last_time_ + detail::from_seconds(1 / detail::usual_video_rate_hz)
                         : std::chrono::seconds(0);
     }
-    if (time_s && last_time_ && time <= *last_time_) {
+    if (time_ns && last_time_ && time <= *last_time_) {
       throw InputError("each picture's time must be later than the time of the picture before.");
     }
     write(image, time, detail::usual_video_rate_hz);
@@ -89,11 +89,11 @@ void bind_video(nb::module_& module) {
            })
       .def(
           "add",
-          [](SharedVideo& self, const Array& image, std::optional<double> time_s) {
+          [](SharedVideo& self, const Array& image, std::optional<std::int64_t> time_ns) {
             const Hold hold = image.hold();
-            without_gil([&] { self.add(*hold, time_s); });
+            without_gil([&] { self.add(*hold, time_ns); });
           },
-          "image"_a, "time_s"_a.none())
+          "image"_a, "time_ns"_a.none())
       .def("encoder", &SharedVideo::encoder, others_run)
       .def("close", &SharedVideo::close, others_run);
 }

@@ -263,7 +263,7 @@ def test_python_takes_times_from_frames_or_numbers(counter):
         for frame in camera.frames(5):
             video.add(cugrab.sobel(frame), frame=frame)
             times.append(frame.camera_time_ns / 1e9)
-            for wrong in ({"time": frame}, {"frame": frame, "time": 1}):
+            for wrong in ({"time_ns": frame}, {"frame": frame, "time_ns": 1}):
                 with pytest.raises(cugrab.InputError, match="either a frame"):
                     video.add(frame, **wrong)
     assert video.encoder
@@ -271,11 +271,13 @@ def test_python_takes_times_from_frames_or_numbers(counter):
 
     black = np.zeros((16, 16), "u1")
     video = cugrab.VideoWriter("numbers.mkv")
-    for seconds in [10, 12.5, None]:
-        video.add(black, time=seconds)
-    for seconds in [11, float("nan")]:
+    for time_ns in [10_000_000_000, 12_500_000_000, None]:
+        video.add(black, time_ns=time_ns)
+    for time_ns in [11_000_000_000, -1]:
         with pytest.raises(cugrab.InputError, match="time"):
-            video.add(black, time=seconds)
+            video.add(black, time_ns=time_ns)
+    with pytest.raises(TypeError):
+        video.add(black, time_ns=13.5)
     del video
     assert probe("numbers.mkv")[1] == pytest.approx([0, 2.5, 2.5 + 1 / 30], abs=1e-4)
 
