@@ -9,7 +9,7 @@
 
 namespace cugrab {
 
-Image snap(Camera& camera, std::chrono::nanoseconds timeout) {
+Image snap_picture(Camera& camera, std::chrono::nanoseconds timeout) {
   const Device cpu = Device::open("cpu");
   FlowSetPool pool(cpu, camera.flow_set_info(), 3);
   Acquisition acquisition(camera, pool, Until::frames(1));

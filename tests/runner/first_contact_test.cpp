@@ -59,9 +59,9 @@ TEST(Snap, TriggersAndDemosaics) {
   camera.set("Height", 48);
   camera.set("PixelFormat", "BayerRG8");
   camera.set_trigger("Software");
-  EXPECT_EQ(snap(camera).spec(), (ImageSpec{{64, 48}, PixelFormat::rgb8}));
+  EXPECT_EQ(snap_picture(camera).spec(), (ImageSpec{{64, 48}, PixelFormat::rgb8}));
   camera.set_trigger("Line0");
-  EXPECT_THROW(static_cast<void>(snap(camera, std::chrono::milliseconds(20))), CameraError);
+  EXPECT_THROW(static_cast<void>(snap_picture(camera, std::chrono::milliseconds(20))), CameraError);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct SaveOptions {
   /// size or format ends the run with an `InputError`.
   bool stack = false;
   std::optional<int> jpeg_quality{};  ///< It is from 1 to 100, and by default 95.
-  /// Saves an image as Mono or RGB, as `snap` does, so that a Bayer mosaic is demosaiced.
+  /// Saves an image as Mono or RGB, as `snap_picture` does, so Bayer is demosaiced.
   bool as_picture = false;
 };
 

@@ -12,7 +12,7 @@ namespace cugrab {
 /// mosaic is demosaiced. A camera that waits for the software trigger is triggered.
 ///
 /// The call blocks. Throws `CameraError` if no frame comes within `timeout`.
-[[nodiscard]] Image snap(Camera& camera,
-                         std::chrono::nanoseconds timeout = std::chrono::seconds(10));
+[[nodiscard]] Image snap_picture(Camera& camera,
+                                 std::chrono::nanoseconds timeout = std::chrono::seconds(10));
 
 }  // namespace cugrab
