@@ -42,18 +42,6 @@ Frame make_owned_frame(const Device& device, FrameContents contents, const Frame
 
 }  // namespace
 
-Frame copy_frame(const Frame& frame) {
-  const Lease lease = frame.lease();
-  auto& loan = static_cast<FrameLoan&>(Internals::loan(lease));
-  return make_owned_frame(
-      loan.flows.front().device(), loan.contents, frame.info(),
-      [&](std::size_t part, std::uint8_t* out) {
-        const Layout& layout = loan.layout(part);
-        const auto* start = static_cast<const std::uint8_t*>(loan.buffer(part).host(Access::read));
-        std::memcpy(out, start + layout.offset, span_bytes(layout));
-      });
-}
-
 Frame read_frame(const RecordingReader& recording, std::size_t index, const Device& device,
                  std::shared_ptr<ChunkDecoder> chunk_decoder) {
   if (index >= recording.size()) {
@@ -80,3 +68,17 @@ Frame read_frame(const RecordingReader& recording, std::size_t index, const Devi
 }
 
 }  // namespace cugrab::detail
+
+namespace cugrab {
+
+Frame Frame::copy() const {
+  auto& loan = static_cast<detail::FrameLoan&>(detail::Internals::loan(lease_));
+  return detail::make_owned_frame(
+      loan.flows.front().device(), loan.contents, info_, [&](std::size_t part, std::uint8_t* out) {
+        const detail::Layout& layout = loan.layout(part);
+        const auto* start = static_cast<const std::uint8_t*>(loan.buffer(part).host(Access::read));
+        std::memcpy(out, start + layout.offset, detail::span_bytes(layout));
+      });
+}
+
+}  // namespace cugrab

@@ -10,7 +10,6 @@
 #include "bindings.hpp"
 #include "cugrab/camera_output.hpp"
 #include "cugrab/internal/band_reader.hpp"
-#include "cugrab/internal/owned_frame.hpp"
 
 namespace cugrab::python {
 namespace {
@@ -181,7 +180,7 @@ void bind_frame(nb::module_& module) {
           [](const FrameArray& f) {
             if (f.held) static_cast<void>(f.hold());  // A forked child may not touch the GPU.
             const auto frame = f.whole();
-            return adopt_frame(without_gil([&] { return detail::copy_frame(*frame); }),
+            return adopt_frame(without_gil([&] { return frame->copy(); }),
                                f.video_clock);
           },
           "Returns a copy with its id, times, parts and chunks, which keeps no camera's buffer.")

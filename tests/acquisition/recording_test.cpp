@@ -119,6 +119,23 @@ TEST_F(Recordings, ReplayEveryKindOfPayloadBitForBit) {
   }
 }
 
+TEST(FrameCopy, KeepsEverythingButTheCamerasBuffer) {
+  Camera camera = open_counting_camera();
+  enable_chunks(camera, {"ExposureTime"});
+  camera.set("ComponentSelector", "Confidence");
+  camera.set("ComponentEnable", true);
+  FlowSetPool pool(Device::open("cpu"), camera.flow_set_info(), 3);
+  std::vector<std::pair<std::string, Frame>> kept;
+  Acquisition acquisition(camera, pool, Until::frames(8));
+  while (const Frame frame = acquisition.next()) kept.emplace_back(account_of(frame), frame.copy());
+  ASSERT_EQ(kept.size(), 8U);
+  for (const auto& [account, copy] : kept) {
+    EXPECT_EQ(copy.part_count(), 2U);
+    EXPECT_EQ(account_of(copy), account);
+  }
+  EXPECT_THROW(static_cast<void>(Frame().copy()), InputError);
+}
+
 TEST_F(Recordings, KeepGapsAndReconnectionsAndLoop) {
   camera_.set("SimFrameLoss", 0.3);
   camera_.set("SimUnplugTime", 0.01);
