@@ -19,7 +19,7 @@ function(cugrab_source_folder folder)
 endfunction()
 
 cugrab_library(sources
-  src/camera_address.cpp src/file_info.cpp src/simulator_server.cpp
+  src/camera_address.cpp src/file_info.cpp src/recording.cpp src/simulator_server.cpp
   src/camera_search.cpp src/list_cameras.cpp src/open_camera.cpp)
 
 # The tests and the benchmarks reach the private headers through this target.

@@ -44,10 +44,6 @@ Frame make_owned_frame(const Device& device, FrameContents contents, const Frame
 
 Frame read_frame(const RecordingReader& recording, std::size_t index, const Device& device,
                  std::shared_ptr<ChunkDecoder> chunk_decoder) {
-  if (index >= recording.size()) {
-    throw InputError(
-        fmt::format("the recording {} has no frame {}.", recording.quoted_name(), index));
-  }
   const FrameRecord record = recording.record(index);
   FrameContents contents;
   contents.part_count = record.part_count;

@@ -45,6 +45,7 @@
 #include "cugrab/progress_meter.hpp"
 #include "cugrab/ptp.hpp"
 #include "cugrab/recorder.hpp"
+#include "cugrab/recording.hpp"
 #include "cugrab/result_pool.hpp"
 #include "cugrab/result_sink.hpp"
 #include "cugrab/results.hpp"

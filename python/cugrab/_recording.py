@@ -22,13 +22,11 @@ class Recording(Sequence[_core.Frame]):
 
     def __init__(self, path: Path, *, device: str = "auto") -> None:
         self.path = pathlib.Path(path)
-        if not _core.Recording.exists(self.path):
-            raise _core.InputError(_why_no_recording(self.path))
         self._recording: _core.Recording | None = _core.Recording.open(self.path, device)
         self._indices = range(self._recording.size())
         self._kind = self._recording.describe(0)
-        for flaw in self._recording.flaws():
-            logging.getLogger("cugrab").warning("%s", flaw)
+        for warning in self._recording.warnings():
+            logging.getLogger("cugrab").warning("%s", warning)
 
     def __len__(self) -> int:
         return len(self._indices)
@@ -66,16 +64,3 @@ class Recording(Sequence[_core.Frame]):
     def __repr__(self) -> str:
         frames = f"{len(self)} frame{'' if len(self) == 1 else 's'} of {self._kind}"
         return f"<cugrab.Recording {str(self.path)!r}, {frames if self._recording else 'closed'}>"
-
-
-def _why_no_recording(path: pathlib.Path) -> str:
-    if not path.exists():
-        return f"the recording '{path}' does not exist."
-    # Several cameras, and a ring's saves, each get a folder of their own.
-    inner = sorted(header.parent for header in path.glob("*/recording.json"))
-    if inner:
-        return f"'{path}' holds {len(inner)} recording(s). Open one of them, such as '{inner[0]}'."
-    return (
-        f"'{path}' is not a recording, which is a folder with a recording.json. "
-        "Open images and videos with Camera('file:PATH')."
-    )

@@ -20,6 +20,7 @@ namespace nb = nanobind;
 
 /// Decodes text leniently, because a camera's or a model's bytes need not be UTF-8.
 [[nodiscard]] nb::str text(std::string_view bytes);
+[[nodiscard]] nb::list texts(const std::vector<std::string>& sentences);
 
 /// Returns the same device for a name each time, because Python may name a device often.
 [[nodiscard]] const Device& device_named(const std::string& name);

@@ -66,6 +66,12 @@ nb::str text(std::string_view bytes) {
       PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
 }
 
+nb::list texts(const std::vector<std::string>& sentences) {
+  nb::list list;
+  for (const std::string& sentence : sentences) list.append(text(sentence));
+  return list;
+}
+
 const Device& device_named(const std::string& name) {
   struct Opened {
     Device device;

@@ -7,9 +7,9 @@ namespace cugrab::python {
 namespace {
 
 template <class Kind>
-struct Recording {
+struct OpenRecorder {
   template <class... Arguments>
-  Recording(std::size_t queue_frames, bool overwrite, const Arguments&... arguments)
+  OpenRecorder(std::size_t queue_frames, bool overwrite, const Arguments&... arguments)
       : recorder(arguments..., {queue_frames, overwrite, [this](const std::string& message) {
                                   warnings.add({CameraEvent::Kind::warning, message});
                                 }}) {}
@@ -19,8 +19,8 @@ struct Recording {
 };
 
 template <class Kind>
-nb::class_<Recording<Kind>> bind_kind(nb::module_& module, const char* name) {
-  using Self = Recording<Kind>;
+nb::class_<OpenRecorder<Kind>> bind_kind(nb::module_& module, const char* name) {
+  using Self = OpenRecorder<Kind>;
   return nb::class_<Self>(module, name)
       .def("add",
            [](Self& self, const FrameArray& frame) {
@@ -48,23 +48,23 @@ void bind_recorders(nb::module_& module) {
       .def_static(
           "open",
           [](const Camera& camera, Path folder, std::size_t queue_frames, bool overwrite) {
-            return share<Recording<Recorder>>(queue_frames, overwrite, camera, folder);
+            return share<OpenRecorder<Recorder>>(queue_frames, overwrite, camera, folder);
           },
           OthersRun())
       .def(
-          "close", [](Recording<Recorder>& self) { self.recorder.close(); }, OthersRun());
+          "close", [](OpenRecorder<Recorder>& self) { self.recorder.close(); }, OthersRun());
   bind_kind<RingRecorder>(module, "RingRecorder")
       .def_static(
           "open",
           [](const Camera& camera, double seconds, std::size_t max_bytes,
              std::size_t queue_frames) {
-            return share<Recording<RingRecorder>>(queue_frames, false, camera, as_duration(seconds),
-                                                  max_bytes);
+            return share<OpenRecorder<RingRecorder>>(queue_frames, false, camera,
+                                                     as_duration(seconds), max_bytes);
           },
           OthersRun())
       .def(
           "save",
-          [](Recording<RingRecorder>& self, Path folder) { return self.recorder.save(folder); },
+          [](OpenRecorder<RingRecorder>& self, Path folder) { return self.recorder.save(folder); },
           OthersRun());
 }
 

@@ -1,42 +1,23 @@
-#include <utility>
+#include "cugrab/recording.hpp"
 
 #include "acquiring.hpp"
 #include "bindings.hpp"
-#include "cugrab/internal/owned_frame.hpp"
-#include "cugrab/internal/recording_reader.hpp"
-#include "genicam_chunk_decoder.hpp"
 
 namespace cugrab::python {
 namespace {
 
 struct OpenRecording {
-  OpenRecording(const std::filesystem::path& folder, Device for_device)
-      : reader(folder), device(std::move(for_device)) {
-    if (reader.description().empty()) return;
-    // The recorded camera's registers are gone, so a chunk's formula cannot read them.
-    chunk_decoder = detail::make_genicam_chunk_decoder(
-        reader.description(), [](std::uint64_t, std::size_t, void*) { return false; });
-  }
+  OpenRecording(const std::filesystem::path& folder, const Device& device)
+      : frames(folder, device), is_on_gpu(device.is_gpu()) {}
 
-  detail::RecordingReader reader;
-  Device device;
-  std::shared_ptr<detail::ChunkDecoder> chunk_decoder;
+  Recording frames;
+  bool is_on_gpu;
   detail::ProcessMark process{};
 };
 
 FrameArray recorded_frame(const OpenRecording& recording, std::size_t index) {
-  if (recording.device.is_gpu()) recording.process.require_own("this recording's GPU");
-  return adopt_frame(without_gil([&] {
-    return detail::read_frame(recording.reader, index, recording.device, recording.chunk_decoder);
-  }));
-}
-
-/// Returns a frame's size and format as text, and reads no pixels.
-std::string describe_recorded_frame(const OpenRecording& recording, std::size_t index) {
-  if (index >= recording.reader.size()) throw nb::index_error();
-  const detail::FrameRecord record = recording.reader.record(index);
-  const detail::Layout& first = record.parts[0].layout;
-  return record.part_count > 0 ? to_string(ImageSpec{first.size, first.format}) : "chunks alone";
+  if (recording.is_on_gpu) recording.process.require_own("this recording's GPU");
+  return adopt_frame(without_gil([&] { return recording.frames.frame(index); }));
 }
 
 }  // namespace
@@ -48,15 +29,13 @@ void bind_recording(nb::module_& module) {
                     const Device& chosen = device_named(device);
                     return without_gil([&] { return share<OpenRecording>(folder, chosen); });
                   })
-      .def_static("exists", detail::is_recording)
-      .def("size", [](const OpenRecording& r) { return r.reader.size(); })
-      .def("flaws",
-           [](const OpenRecording& r) {
-             nb::list flaws;
-             for (const std::string& flaw : r.reader.flaws()) flaws.append(text(flaw));
-             return flaws;
+      .def("size", [](const OpenRecording& r) { return r.frames.size(); })
+      .def("warnings", [](const OpenRecording& r) { return texts(r.frames.warnings()); })
+      .def("describe",
+           [](const OpenRecording& r, std::size_t index) {
+             const std::optional<ImageSpec> spec = r.frames.spec(index);
+             return spec ? to_string(*spec) : "chunks alone";
            })
-      .def("describe", describe_recorded_frame)
       .def("frame", recorded_frame);
 }
 

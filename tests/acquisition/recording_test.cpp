@@ -136,6 +136,28 @@ TEST(FrameCopy, KeepsEverythingButTheCamerasBuffer) {
   EXPECT_THROW(static_cast<void>(Frame().copy()), InputError);
 }
 
+TEST_F(Recordings, AreReadInAnyOrder) {
+  enable_chunks(camera_, {"ExposureTime"});
+  const Played original = record(camera_, path_, 5);
+  change("frames.raw", [](std::string& bytes) { bytes[2 * frame_bytes + 77] ^= 1; });
+  const Device cpu = Device::open("cpu");
+  const Recording recording(path_, cpu);
+  ASSERT_EQ(recording.size(), 5U);
+  EXPECT_EQ(recording.spec(2), camera_.spec());
+  EXPECT_TRUE(refuses([&] { return recording.frame(2); }, {"frame 2", "checksum"}));
+  for (const std::size_t index : {4, 0, 3, 3, 1}) {
+    EXPECT_EQ(account_of(recording.frame(index)), original.frames[index]);
+  }
+  const Frame kept = Recording(path_, cpu).frame(1);
+  EXPECT_EQ(account_of(kept), original.frames[1]);
+
+  EXPECT_TRUE(refuses([&] { return recording.frame(5); }, {"no frame 5", "last frame is 4"}));
+  EXPECT_TRUE(refuses([&] { return recording.spec(5); }, {"no frame 5"}));
+  EXPECT_TRUE(refuses([&] { return Recording(path_ / "x", cpu); }, {"does not exist"}));
+  EXPECT_TRUE(refuses([&] { return Recording(path_ / "index.csv", cpu); }, {"not a recording"}));
+  EXPECT_TRUE(refuses([&] { return Recording(path_.parent_path(), cpu); }, {"holds 1 recording"}));
+}
+
 TEST_F(Recordings, KeepGapsAndReconnectionsAndLoop) {
   camera_.set("SimFrameLoss", 0.3);
   camera_.set("SimUnplugTime", 0.01);
