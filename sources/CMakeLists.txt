@@ -20,7 +20,7 @@ endfunction()
 
 cugrab_library(sources
   src/camera_address.cpp src/file_info.cpp src/recording.cpp src/simulator_server.cpp
-  src/camera_search.cpp src/list_cameras.cpp src/open_camera.cpp)
+  src/camera_search.cpp src/list_cameras.cpp src/open_camera.cpp src/wait_for_camera.cpp)
 
 # The tests and the benchmarks reach the private headers through this target.
 add_library(cugrab_sources_parts INTERFACE)

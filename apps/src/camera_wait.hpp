@@ -13,8 +13,7 @@ class WaitInterrupted : public CameraError {
   using CameraError::CameraError;
 };
 
-/// Tries to open the camera until it opens or the time is up, and then throws the last failure. A
-/// camera that another program still holds counts as absent too.
-[[nodiscard]] Camera wait_for_camera(const std::string& name, double seconds);
+/// Carries out `--wait`, and logs why the first try has failed.
+[[nodiscard]] Camera open_within(const std::string& name, double seconds);
 
 }  // namespace cugrab::app

@@ -91,6 +91,20 @@ def _log(event: CameraEvent) -> None:
     logging.getLogger("cugrab").warning("%s", event.message)
 
 
+def _open_within(name: str, wait: float) -> _core.Camera:
+    if wait != 0:
+        require_positive("wait", wait)
+    has_waited = False
+
+    def on_absent(cause: str) -> None:
+        nonlocal has_waited
+        if not has_waited:
+            logging.getLogger("cugrab").warning("waiting up to %g s: %s", wait, cause)
+        has_waited = True
+
+    return _core.Camera.open(name, wait, on_absent)
+
+
 class Frames(Iterator[_core.Frame]):
     """A streaming camera. It stops at its limit, or when this object is closed or deleted."""
 
@@ -170,7 +184,8 @@ class Camera:
     `name` is a serial number, a name or an IP address; "sim" or "sim-gige" for a simulator;
     "gentl:NAME"; "/dev/videoN"; "file:PATH", also for a video; "rtsp://..."; or "gst:TEXT" for a
     GStreamer pipeline. Without one, it is the only camera connected. Its frames go into `buffers`
-    buffers of that kind of `memory`, for the `device` "auto", "cpu", "cuda" or "cuda:N".
+    buffers of that kind of `memory`, for the `device` "auto", "cpu", "cuda" or "cuda:N". A camera
+    that is absent or in use is tried again for up to `wait` seconds.
     """
 
     def __init__(
@@ -180,6 +195,7 @@ class Camera:
         device: str = "auto",
         memory: str = "auto",
         buffers: int = 8,
+        wait: float = 0,
         _opened: _core.Camera | None = None,
     ) -> None:
         require_positive("buffers", buffers)
@@ -188,7 +204,7 @@ class Camera:
         self._buffers = buffers
         self._acquisition: _core.Acquisition | None = None
         self._frames: Callable[[], Frames | None] = lambda: None
-        self._camera: _core.Camera | None = _opened or _core.Camera.open(name)
+        self._camera: _core.Camera | None = _opened or _open_within(name, wait)
         self._is_live = self._camera.is_live()
         self._clock: object = None  # Cameras that were synchronized together share this object.
         self.info = CameraInfo(*self._camera.info())

@@ -24,6 +24,18 @@ Hold hold_part(const std::shared_ptr<Frame>& frame, std::size_t index, Memory me
                     memory);
 }
 
+std::shared_ptr<Camera> open_camera(const std::string& name, double wait_s,
+                                    const nb::callable& on_absent) {
+  const auto keep_going = [&](const Error& error) {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    on_absent(text(error.what()));
+    return true;
+  };
+  return without_gil(
+      [&] { return share<Camera>(wait_for_camera(name, as_duration(wait_s), keep_going)); });
+}
+
 Acquiring start(Camera& camera, const std::string& device, const std::string& memory,
                 std::size_t buffers, std::optional<std::uint64_t> count,
                 std::optional<double> seconds, bool latest, bool reconnect, int receiver,
@@ -246,8 +258,7 @@ void bind_camera(nb::module_& module) {
 
   using Name = const std::string&;
   nb::class_<Camera>(module, "Camera")
-      .def_static(
-          "open", [](Name name) { return share<Camera>(Camera::open(name)); }, OthersRun())
+      .def_static("open", open_camera)
       .def("info", [](const Camera& camera) { return as_tuple(camera.info()); })
       .def("is_live", &Camera::is_live)
       .def(

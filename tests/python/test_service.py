@@ -11,6 +11,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -139,6 +140,24 @@ def test_wait_ends_with_the_camera_or_the_time_or_a_signal():
         assert json.loads(process.communicate(timeout=20)[0])["cameras"][0]["delivered"] == 1
     write("late.pgm", "damaged")
     assert "waiting" not in grab(f"{line} --wait 100", status=2).stderr
+
+
+def test_python_waits_for_a_camera(caplog):
+    with pytest.raises(cugrab.InputError, match=r"late\.pgm"):
+        cugrab.Camera("file:late.pgm", device="cpu", wait=0.6)
+    assert caplog.text.count("waiting up to 0.6 s") == 1
+    with pytest.raises(cugrab.InputError, match="wait cannot be"):
+        cugrab.Camera("sim", wait=-1)
+
+    script = "import cugrab; print(cugrab.Camera('file:late.pgm', wait=100).snap().shape)"
+    with started(shlex.join([sys.executable, "-c", script])) as process:
+        await_line(process, "waiting up to 100 s")
+        process.send_signal(signal.SIGINT)
+        assert "KeyboardInterrupt" in process.communicate(timeout=20)[1]
+    with started(shlex.join([sys.executable, "-c", script])) as process:
+        await_line(process, "waiting up to 100 s")
+        cugrab.write_image("late.pgm", np.zeros((4, 8), np.uint8))
+        assert process.communicate(timeout=20)[0] == "(4, 8)\n"
 
 
 def test_timeout_counts_from_each_cameras_last_frame():

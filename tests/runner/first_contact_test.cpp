@@ -53,6 +53,21 @@ TEST(ProgressMeter, CountsFromTheStartFrameOfALongStack) {
   EXPECT_FALSE(ProgressMeter(Camera::open("sim"), {}).measure(report));
 }
 
+TEST(WaitForCamera, EndsWithTheCameraOrWhenTold) {
+  const TempDir folder;
+  const std::string name = "file:" + (folder / "late.pgm").string();
+  const std::chrono::seconds patience(100);
+  int failures = 0;
+  const auto give_up = [&](const Error& /*error*/) { return ++failures < 2; };
+  EXPECT_THROW(static_cast<void>(wait_for_camera(name, patience, give_up)), InputError);
+  EXPECT_EQ(failures, 2);
+  const auto plug_in = [&](const Error& /*error*/) {
+    folder.write("late.pgm", "P5 2 1 255 ab");
+    return true;
+  };
+  EXPECT_EQ(wait_for_camera(name, patience, plug_in).size(), (Size{2, 1}));
+}
+
 TEST(Snap, TriggersAndDemosaics) {
   Camera camera = Camera::open("sim");
   camera.set("Width", 64);

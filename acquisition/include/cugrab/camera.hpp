@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,6 +10,7 @@
 #include <vector>
 
 #include "cugrab/detail/internals.hpp"
+#include "cugrab/error.hpp"
 #include "cugrab/feature.hpp"
 #include "cugrab/flow_set_pool.hpp"
 #include "cugrab/image_view.hpp"
@@ -137,6 +140,14 @@ class Camera {
 
   std::shared_ptr<detail::CameraState> state_;
 };
+
+/// Opens a camera as `Camera::open` does, but tries again for up to `timeout` while the camera is
+/// absent or in use, and then throws the last failure. A file that exists is tried only once.
+///
+/// The caller's thread calls `keep_going` with each failure that will be followed by another try. If
+/// it returns false, that failure is thrown at once. Its exceptions reach the caller.
+[[nodiscard]] Camera wait_for_camera(std::string_view name, std::chrono::nanoseconds timeout,
+                                     const std::function<bool(const Error&)>& keep_going = {});
 
 /// Returns the reasons why these cameras, with their present settings, would lose frames if they
 /// streamed together. A link may carry too little, or a kernel buffer may be too small. Each
