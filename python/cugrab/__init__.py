@@ -40,6 +40,12 @@ from ._core import (
     __version__ as __version__,
 )
 from ._decisions import Condition as Condition, TableWriter as TableWriter
+from ._descriptions import (
+    FileInfo as FileInfo,
+    ModelInfo as ModelInfo,
+    describe_file as describe_file,
+    describe_model as describe_model,
+)
 from ._features import (
     FeatureError as FeatureError,
     FeatureInfo as FeatureInfo,
@@ -47,7 +53,12 @@ from ._features import (
     SettingProblem as SettingProblem,
 )
 from ._feed import FrameFeed as FrameFeed
-from ._images import from_numpy as from_numpy, read_image as read_image, write_image as write_image
+from ._images import (
+    StackWriter as StackWriter,
+    from_numpy as from_numpy,
+    read_image as read_image,
+    write_image as write_image,
+)
 from ._lens import (
     Calibration as Calibration,
     read_calibration as read_calibration,

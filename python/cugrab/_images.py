@@ -55,9 +55,43 @@ def read_image(path: Path, *, device: str = "auto") -> _core.Array:
     return _core.read_image(path, device)
 
 
-def write_image(path: Path, image: Image) -> None:
+def write_image(path: Path, image: Image, *, quality: int | None = None) -> None:
     """Writes .png, .pgm, .ppm, .tif, .jpg, .npy or .raw; the last two also take a tensor.
 
     For all but .raw, a packed image is unpacked, and other colour formats become RGB.
+    `quality` is for .jpg alone. It is from 1 to 100, and by default 95.
     """
-    _core.write_array(path, as_array(image, "cpu"))
+    if quality is not None and not 1 <= quality <= 100:
+        raise _core.InputError(f"JPEG's quality is from 1 to 100, not {quality}.")
+    _core.write_array(path, as_array(image, "cpu"), quality)
+
+
+class StackWriter:
+    """Appends images of one size and format to a .tif, .npy or .raw file.
+
+    The last two also take tensors. The file is replaced at the first `add`, and is complete after
+    each. Images are converted as by `write_image`. Threads may share a writer.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._stack: _core.Stack | None = _core.Stack.open(path)
+        self._path = str(path)
+
+    def add(self, image: Image) -> None:
+        """Raises InputError if the image differs from the first in size or format."""
+        if self._stack is None:
+            raise _core.InputError("the stack is closed.")
+        self._stack.add(as_array(image, "cpu"))
+
+    def close(self) -> None:
+        """Closes the file."""
+        self._stack = None
+
+    def __enter__(self) -> "StackWriter":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<cugrab.StackWriter {self._path!r}, {'open' if self._stack else 'closed'}>"

@@ -33,6 +33,7 @@ void bind_beads(nb::module_& module);
 void bind_calibrate(nb::module_& module);
 void bind_camera(nb::module_& module);
 void bind_feed(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_lens(nb::module_& module);
 void bind_network(nb::module_& module);
 void bind_matcher(nb::module_& module);

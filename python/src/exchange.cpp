@@ -8,11 +8,8 @@
 
 #include "bindings.hpp"
 #include "cugrab/error.hpp"
-#include "cugrab/image_file.hpp"
 #include "cugrab/internal/byte_rows.hpp"
 #include "cugrab/internal/format_table.hpp"
-#include "cugrab/internal/text.hpp"
-#include "cugrab/pipeline.hpp"
 #include "loan.hpp"
 
 namespace cugrab::python {
@@ -195,23 +192,6 @@ Array make_image(const std::string& device, int width, int height, const std::st
   return {hold(image, *image)};
 }
 
-void write_array(const std::filesystem::path& path, const Array& array) {
-  const Hold hold = array.hold();
-  const WithoutGil others_run;
-  if (hold->tensor != nullptr) return write_tensor(path, *hold->tensor);
-  const ImageView image = hold->buffer->host(Access::read, hold->layout());
-  // Only raw bytes keep the camera's own packing and order of colours.
-  if (bit_depth(image.format()) == 0 || detail::plain_format(image.format()) == image.format() ||
-      detail::equal_ignoring_case(path.extension().native(), ".raw")) {
-    return write_image(path, image);
-  }
-  Graph graph;
-  graph.input().converted(Takes::plain).output("image");
-  Pipeline pipeline(Device::open("cpu"), image.spec(), graph);
-  pipeline.submit(image);
-  write_image(path, pipeline.next().image().host());
-}
-
 }  // namespace
 
 void bind_array(nb::module_& module) {
@@ -267,12 +247,6 @@ void bind_array(nb::module_& module) {
       });
 
   module.def("make_image", make_image);
-  module.def("write_array", write_array);
-  module.def("read_image", [](const std::filesystem::path& path, const std::string& device) {
-    const Device& chosen = device_named(device);
-    const auto image = without_gil([&] { return share<Image>(read_image(path, chosen)); });
-    return Array{hold(image, *image)};
-  });
 }
 
 }  // namespace cugrab::python

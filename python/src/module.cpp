@@ -104,6 +104,7 @@ NB_MODULE(_core, module) {
   bind_beads(module);
   bind_calibrate(module);
   bind_feed(module);
+  bind_files(module);
   bind_lens(module);
   bind_network(module);
   bind_matcher(module);

@@ -72,6 +72,10 @@ def test_a_file_starts_at_any_frame_and_loops_to_its_first(name):
 def test_info_describes_frames(name):
     store(name)
     found = info(name)
+    in_python = cugrab.describe_file(name)._asdict()
+    assert in_python.pop("lost_frames") == 0
+    stated = {key: value for key, value in in_python.items() if value not in (None, 0)}
+    assert stated == {key: found[key] for key in in_python if found.get(key) not in (None, 0)}
     if name == "dump.raw":
         assert (found["kind"], found["bytes"]) == ("raw", FRAMES.size)
         return
@@ -92,6 +96,9 @@ def test_info_describes_a_model():
     found = info("model.onnx")
     assert (found["task"], found["classes"]) == ("detect", ["a, 0", "a, 1"])
     assert (found["width"], found["height"], found["outputs"][0]["shape"]) == (64, 32, [1, 6, 21])
+    model = cugrab.describe_model("model.onnx")
+    assert (model.task, model.classes, model.batch) == ("detect", {0: "a, 0", 1: "a, 1"}, found["batch"])
+    assert (model.input_shape, *model.output_shapes.values()) == ((1, 3, 32, 64), (1, 6, 21))
 
 
 @pytest.mark.parametrize("name", ["x.png", "x.onnx", "x.mp4"])
@@ -119,6 +126,35 @@ def test_a_lower_quality_gives_a_smaller_file():
     for quality in (10, 100):
         cugrab_command("snap", *SIM, "--quality", quality, f"{quality}.jpg")
     assert 2 * os.path.getsize("10.jpg") < os.path.getsize("100.jpg")
+
+
+def test_python_takes_a_quality_for_jpeg_alone():
+    noise = np.random.default_rng(0).integers(0, 256, (48, 64), "u1")
+    cugrab.write_image("low.jpg", noise, quality=20)
+    cugrab.write_image("usual.jpg", noise)
+    assert os.path.getsize("low.jpg") < os.path.getsize("usual.jpg") / 2
+    for name, quality, cause in [("a.png", 80, "End the name with"), ("a.jpg", 0, "1 to 100")]:
+        with pytest.raises(cugrab.InputError, match=cause):
+            cugrab.write_image(name, noise, quality=quality)
+        assert not os.path.exists(name)
+
+
+def test_python_stacks_unpacked_frames_of_one_size_or_tensors():
+    with cugrab.Camera("sim") as camera, cugrab.StackWriter("frames.npy") as stack:
+        camera.features.update(Width=64, Height=48, PixelFormat="Mono12p")
+        frames = [frame.copy() for frame in camera.frames(3)]
+        for frame in frames:
+            stack.add(frame)
+        with pytest.raises(cugrab.InputError, match="64x48"):
+            stack.add(FRAMES[0, :8])
+    assert np.array_equal(np.load("frames.npy"), [cugrab.unpack(f).numpy() for f in frames])
+    with pytest.raises(cugrab.InputError, match="closed"):
+        stack.add(frames[0])
+
+    tensors = cugrab.StackWriter("tensors.npy")
+    for image in FRAMES[:2]:
+        tensors.add(cugrab.tensor(image))
+    assert np.load("tensors.npy").shape == (2, 1, 48, 64)
 
 
 def test_tensors_stack_along_their_batch_axis():
