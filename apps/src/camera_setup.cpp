@@ -60,8 +60,7 @@ Camera open_camera(const CameraOptions& options, std::size_t index) {
   const auto own = [&](const auto& values) {
     return values_for(values, index, camera_count(options));
   };
-  Camera camera =
-      open_within(options.names.empty() ? "" : options.names[index], options.wait_s);
+  Camera camera = open_within(options.names.empty() ? "" : options.names[index], options.wait_s);
   for (const std::string& file : own(options.files)) {
     const auto problems = camera.load(file, options.lenient ? Loading::lenient : Loading::strict);
     const std::size_t shown = std::min<std::size_t>(problems.size(), 100);

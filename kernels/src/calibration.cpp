@@ -258,7 +258,8 @@ StatedCalibration read_stated_calibration(const std::filesystem::path& path,
 
 }  // namespace detail
 
-Calibration read_calibration(const std::filesystem::path& path, const CalibrationFileOptions& options) {
+Calibration read_calibration(const std::filesystem::path& path,
+                             const CalibrationFileOptions& options) {
   return detail::read_stated_calibration(path, options).settled(std::nullopt);
 }
 

@@ -29,12 +29,15 @@ class TableWriter:
     """Writes a pipeline's statistics, blobs and models' results to a .jsonl or .csv file.
 
     `output` names the only output to write. The file is replaced at the first `add`, and is
-    complete after each. Threads may share a writer.
+    complete after each. With `append`, its rows stay, and the numbers go on from its last row.
+    Threads may share a writer.
     """
 
-    def __init__(self, path: Path, pipeline: Pipeline, *, output: str = "") -> None:
+    def __init__(
+        self, path: Path, pipeline: Pipeline, *, output: str = "", append: bool = False
+    ) -> None:
         name = os.fsdecode(path).replace("%", "%%")  # The path is no pattern for numbered files.
-        self._table: _core.Table | None = _core.Table.open(name, output, pipeline._graph)
+        self._table: _core.Table | None = _core.Table.open(name, output, pipeline._graph, append)
         self._path = os.fsdecode(path)
 
     def add(self, results: Results, *, frame: int | None = None) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from . import _core
+from ._arguments import require_positive
 from ._camera import (
     _KEEP_COPIES,
     _PATIENCE,
@@ -15,7 +16,6 @@ from ._camera import (
     CameraEvent,
     Frames,
     _log,
-    require_positive,
 )
 from ._feed import FrameFeed
 from ._sync import share_a_clock

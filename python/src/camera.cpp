@@ -192,8 +192,7 @@ void bind_frame(nb::module_& module) {
           [](const FrameArray& f) {
             if (f.held) static_cast<void>(f.hold());  // A forked child may not touch the GPU.
             const auto frame = f.whole();
-            return adopt_frame(without_gil([&] { return frame->copy(); }),
-                               f.video_clock);
+            return adopt_frame(without_gil([&] { return frame->copy(); }), f.video_clock);
           },
           "Returns a copy with its id, times, parts and chunks, which keeps no camera's buffer.")
       .def("__repr__",

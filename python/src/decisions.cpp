@@ -4,6 +4,7 @@
 
 #include "cugrab/condition.hpp"
 #include "cugrab/error.hpp"
+#include "cugrab/internal/existing_output.hpp"
 #include "cugrab/internal/table_writer.hpp"
 #include "outputs.hpp"
 
@@ -13,9 +14,13 @@ namespace {
 /// A table that threads may share.
 class SharedTable {
  public:
-  SharedTable(const std::filesystem::path& path, const std::string& output, const Graph& graph)
+  SharedTable(const std::filesystem::path& path, const std::string& output, const Graph& graph,
+              bool appends)
       : writer_(detail::OutputName(path.native()), output, graph) {
     writer_.require_writable();
+    if (!appends) return;
+    next_number_ = detail::next_free_number(detail::OutputName(path.native()));
+    writer_.keep_existing_rows();
   }
 
   std::uint64_t add(const Outputs& outputs, std::optional<std::uint64_t> frame) {
@@ -50,9 +55,8 @@ void bind_decisions(nb::module_& module) {
   nb::class_<SharedTable>(module, "Table")
       .def_static(
           "open",
-          [](const std::filesystem::path& path, const std::string& output, const Graph& graph) {
-            return share<SharedTable>(path, output, graph);
-          },
+          [](const std::filesystem::path& path, const std::string& output, const Graph& graph,
+             bool appends) { return share<SharedTable>(path, output, graph, appends); },
           others_run)
       .def("add", &SharedTable::add, nb::arg("outputs"), nb::arg("frame").none(), others_run);
 }

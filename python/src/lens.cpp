@@ -9,7 +9,8 @@ namespace {
 
 using LensSize = std::optional<std::pair<int, int>>;
 
-CalibrationFileOptions lens_options(int rectify, std::optional<bool> is_fisheye, const LensSize& size) {
+CalibrationFileOptions lens_options(int rectify, std::optional<bool> is_fisheye,
+                                    const LensSize& size) {
   CalibrationFileOptions options{static_cast<Rectify>(rectify)};
   if (is_fisheye) options.model = *is_fisheye ? LensModel::fisheye : LensModel::pinhole;
   if (size) options.size = Size{size->first, size->second};

@@ -97,7 +97,11 @@ def test_info_describes_a_model():
     assert (found["task"], found["classes"]) == ("detect", ["a, 0", "a, 1"])
     assert (found["width"], found["height"], found["outputs"][0]["shape"]) == (64, 32, [1, 6, 21])
     model = cugrab.describe_model("model.onnx")
-    assert (model.task, model.classes, model.batch) == ("detect", {0: "a, 0", 1: "a, 1"}, found["batch"])
+    assert (model.task, model.classes, model.batch) == (
+        "detect",
+        {0: "a, 0", 1: "a, 1"},
+        found["batch"],
+    )
     assert (model.input_shape, *model.output_shapes.values()) == ((1, 3, 32, 64), (1, 6, 21))
 
 

@@ -186,6 +186,18 @@ def test_continue_numbers_all_outputs_from_the_highest():
     assert names("last*") == ["last.pgm", "last_1.pgm"]
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+def test_python_continues_the_commands_table(name):
+    grab(f"{SIM} -n 2 -p stats -o {name}")
+    before = pathlib.Path(name).read_text()
+    pipeline = cugrab.Pipeline("stats")
+    with cugrab.TableWriter(name, pipeline, append=True) as table:
+        assert table.add(pipeline(np.zeros((4, 8), np.uint8))) == 2
+    after = pathlib.Path(name).read_text()
+    assert after.startswith(before)
+    assert after.count("\n") == before.count("\n") + 1
+
+
 def test_continue_spoils_no_table():
     line = f"{SIM} -n 1 --continue -p stats -o"
     for name, text in [("a.csv", "frame,area\n4,5\n"), ("b.csv", "x,y\n"), ("c.jsonl", "[]\n")]:

@@ -144,8 +144,8 @@ class Camera {
 /// Opens a camera as `Camera::open` does, but tries again for up to `timeout` while the camera is
 /// absent or in use, and then throws the last failure. A file that exists is tried only once.
 ///
-/// The caller's thread calls `keep_going` with each failure that will be followed by another try. If
-/// it returns false, that failure is thrown at once. Its exceptions reach the caller.
+/// The caller's thread calls `keep_going` with each failure that will be followed by another try.
+/// If it returns false, that failure is thrown at once. Its exceptions reach the caller.
 [[nodiscard]] Camera wait_for_camera(std::string_view name, std::chrono::nanoseconds timeout,
                                      const std::function<bool(const Error&)>& keep_going = {});
 

@@ -100,8 +100,9 @@ class Frame {
   [[nodiscard]] std::chrono::nanoseconds chunk_time(std::string_view name = "Timestamp") const;
   [[nodiscard]] bool has_chunk(std::string_view name) const;
 
-  /// Returns a frame with the same information, parts and chunks, in new memory for the same device,
-  /// so that keeping it holds none of the camera's buffers. The pixels are those that `host()` shows.
+  /// Returns a frame with the same information, parts and chunks, in new memory for the same
+  /// device, so that keeping it holds none of the camera's buffers. The pixels are those that
+  /// `host()` shows.
   [[nodiscard]] Frame copy() const;
 
   /// Empties the frame. With `Release::synchronize` and no other lease, this blocks until the

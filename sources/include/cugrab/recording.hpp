@@ -21,8 +21,8 @@ struct RecordingState;
 /// from any thread.
 class Recording {
  public:
-  /// Reads the index once. The frames will be in memory for `device`. Throws `InputError` unless the
-  /// folder is a recording with at least one whole frame.
+  /// Reads the index once. The frames will be in memory for `device`. Throws `InputError` unless
+  /// the folder is a recording with at least one whole frame.
   Recording(const std::filesystem::path& folder, const Device& device);
 
   /// Returns the number of stored frames. Lost frames show as gaps in `FrameInfo::sequence`.
