@@ -14,9 +14,17 @@ guint64 queued_bytes(GstElement* source) {
   return GST(gst_app_src_get_current_level_bytes)(GST_APP_SRC(source));
 }
 
+/// A source that is starting has its clock before it has its base time. A frame that was timed then
+/// would lie far in the future, and the client's pipeline would wait for it.
+bool is_playing(GstElement* source) {
+  GstState state = GST_STATE_NULL;
+  GST(gst_element_get_state)(source, &state, nullptr, 0);
+  return state == GST_STATE_PLAYING;
+}
+
 /// A client that has fallen behind gets frames again only when it has caught up.
 bool can_take(GstElement* source, bool awaits_key_frame) {
-  return queued_bytes(source) <= (awaits_key_frame ? 0 : most_queued_bytes);
+  return is_playing(source) && queued_bytes(source) <= (awaits_key_frame ? 0 : most_queued_bytes);
 }
 
 }  // namespace
