@@ -321,6 +321,7 @@ def test_a_camera_is_set_up_by_dragging_and_clicking(view, page, tmp_path):
     drag(page, "region", (320, 240), (41, 21), (203, 143))
     eventually(lambda: "160\u00d7120 RGB8" in page.find("#readout").text)
     assert (viewer.feature("OffsetX"), viewer.feature("OffsetY")) == (40, 20)
+    eventually(lambda: page.find("#raw").get_attribute("aria-pressed") == "false")
     page.find("#raw").click()
     eventually(lambda: np.ptp(np.median(on_canvas(), (0, 1))) < 6)
     page.find("#undo-region").click()

@@ -21,10 +21,10 @@ async function chooseTool(name) {
   // A pipeline may move pixels and change colours, so these tools work on the camera's own frame.
   if (tool?.needsRaw && shown && !shown.raw) {
     madeRaw = camera;
-    await post(camera, "display", { raw: true, paused: false });
+    await post(camera, "display", { raw: true, paused: false }).then(loadState);
   } else if (!tool?.needsRaw && restored !== null) {
     madeRaw = null;
-    await post(restored, "display", { raw: false });
+    await post(restored, "display", { raw: false }).then(loadState);
   }
 }
 
