@@ -78,6 +78,9 @@ def test_chunks_and_parts(counter):
         camera.features.update(ComponentSelector="Confidence", ComponentEnable=True)
         frame = next(camera.frames())
     assert frame.chunk("FrameID") == frame.id
+    assert frame.chunk_time_ns("FrameID") == frame.id  # The simulator's clock ticks in nanoseconds.
+    with pytest.raises(cugrab.InputError, match="Timestamp"):
+        frame.chunk_time_ns()
     assert frame.parts[1].numpy()[5, 0] == (frame.id + 5) % 256
     assert 0 < time.monotonic() - frame.arrival < 60
 
