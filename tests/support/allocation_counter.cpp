@@ -30,3 +30,11 @@ void* operator new(std::size_t size) {
 
 [[gnu::noinline]] void operator delete(void* data) noexcept { std::free(data); }
 void operator delete(void* data, std::size_t /*size*/) noexcept { operator delete(data); }
+
+// AddressSanitizer has array forms of its own, which would neither be counted nor match the above.
+void* operator new[](std::size_t size) { return operator new(size); }
+void* operator new[](std::size_t size, const std::nothrow_t& tag) noexcept {
+  return operator new(size, tag);
+}
+void operator delete[](void* data) noexcept { operator delete(data); }
+void operator delete[](void* data, std::size_t /*size*/) noexcept { operator delete(data); }
