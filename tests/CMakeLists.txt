@@ -26,6 +26,14 @@ target_include_directories(cugrab_test_support INTERFACE .)
 target_link_libraries(cugrab_test_support
   PUBLIC cugrab::cugrab cugrab_internal cugrab_opencv GTest::GTest)
 
+# The tests and the command that they start both need this hook.
+add_library(cugrab_leak_sanitizer OBJECT support/leak_sanitizer.cpp)
+cugrab_configure(cugrab_leak_sanitizer)
+if(CUGRAB_SANITIZE MATCHES address)
+  target_sources(cugrab_test_support INTERFACE $<TARGET_OBJECTS:cugrab_leak_sanitizer>)
+  target_sources(cugrab_cli PRIVATE $<TARGET_OBJECTS:cugrab_leak_sanitizer>)
+endif()
+
 add_library(cugrab_acquisition_parts INTERFACE)
 target_include_directories(cugrab_acquisition_parts INTERFACE ../acquisition/src)
 target_link_libraries(cugrab_acquisition_parts INTERFACE cugrab_sources_parts)
