@@ -35,8 +35,8 @@ struct RecordingState {
 
 namespace {
 
-const std::filesystem::path& checked_recording(const std::filesystem::path& folder) {
-  if (is_recording(folder)) return folder;
+void require_recording(const std::filesystem::path& folder) {
+  if (is_recording(folder)) return;
   std::error_code ignored;
   if (!std::filesystem::exists(folder, ignored)) {
     throw InputError(fmt::format("the recording '{}' does not exist.", folder.string()));
@@ -59,8 +59,10 @@ const std::filesystem::path& checked_recording(const std::filesystem::path& fold
 }  // namespace
 }  // namespace detail
 
-Recording::Recording(const std::filesystem::path& folder, const Device& device)
-    : state_(std::make_shared<detail::RecordingState>(detail::checked_recording(folder), device)) {}
+Recording::Recording(const std::filesystem::path& folder, const Device& device) {
+  detail::require_recording(folder);
+  state_ = std::make_shared<detail::RecordingState>(folder, device);
+}
 
 std::size_t Recording::size() const noexcept { return state_->reader.size(); }
 
