@@ -12,6 +12,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/clock.hpp"
+#include "cugrab/internal/first_failure.hpp"
 #include "cugrab/internal/immovable.hpp"
 #include "outside.hpp"
 #include "suites.hpp"
@@ -69,23 +70,24 @@ double status_number(pid_t process, const std::string& key) {
 
 /// One client takes 30 frames and says goodbye. Another is killed, or first stalls for ten seconds.
 void visit_stream(const std::string& address, int round) {
-  const auto client = [&](bool uses_tcp, const char* limit) {
-    return std::vector<std::string>{"gst-launch-1.0",
-                                    "-q",
-                                    "rtspsrc",
-                                    "location=" + address,
-                                    uses_tcp ? "protocols=tcp" : "protocols=udp",
-                                    "latency=50",
-                                    "!",
-                                    "rtph264depay",
-                                    "!",
-                                    "fakesink",
-                                    limit};
+  const auto client = [&](bool uses_tcp, std::initializer_list<std::string> sink) {
+    const char* protocol = uses_tcp ? "protocols=tcp" : "protocols=udp";
+    std::vector<std::string> words{"gst-launch-1.0", "-q", "rtspsrc", "location=" + address,
+                                   protocol};
+    words.insert(words.end(), {"latency=50", "!", "rtph264depay", "!"});
+    words.insert(words.end(), sink);
+    return words;
   };
-  const Background rude(client(round % 4 < 2, "num-buffers=-1"));
-  std::vector<std::string> polite = client(round % 2 == 0, "num-buffers=30");
+  const Background rude(client(round % 4 < 2, {"fakesink"}));
+  const auto frames = temporary_folder();
+  std::vector<std::string> polite = client(
+      round % 2 == 0,
+      {"identity", "eos-after=31", "!", "multifilesink", "location=" + (*frames / "%d").string()});
   polite.insert(polite.begin(), {"timeout", "-s", "KILL", "30"});
-  static_cast<void>(run_us(polite));
+  // rtspsrc sometimes cancels its own PAUSE request as it ends, and then reports a failure. The
+  // client is therefore judged by the frames that it got.
+  static_cast<void>(detail::failure_of([&] { static_cast<void>(run_us(polite)); }));
+  if (!std::filesystem::exists(*frames / "29")) throw Error("an RTSP client got too few frames.");
   const bool stalls = round % 8 == 0;
   if (stalls) kill(rude.id(), SIGSTOP);
   std::this_thread::sleep_for(std::chrono::seconds(stalls ? 10 : 2));
