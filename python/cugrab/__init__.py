@@ -21,10 +21,7 @@ from ._blobs import blobs as blobs
 from ._calibrate import CalibrationImage as CalibrationImage, calibrate as calibrate
 from ._camera import (
     Camera as Camera,
-    CameraEvent as CameraEvent,
     CameraInfo as CameraInfo,
-    FrameCounts as FrameCounts,
-    Frames as Frames,
     PacketCounts as PacketCounts,
     list_cameras as list_cameras,
     reset_camera as reset_camera,
@@ -53,6 +50,7 @@ from ._features import (
     SettingProblem as SettingProblem,
 )
 from ._feed import FrameFeed as FrameFeed
+from ._frames import CameraEvent as CameraEvent, FrameCounts as FrameCounts, Frames as Frames
 from ._images import (
     StackWriter as StackWriter,
     from_numpy as from_numpy,

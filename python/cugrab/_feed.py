@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arguments import require_positive, whole_number
-from ._camera import WAIT, Camera
+from ._camera import Camera
+from ._frames import WAIT
 from ._images import Image
 
 

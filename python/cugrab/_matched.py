@@ -8,16 +8,9 @@ from typing import Literal
 
 from . import _core
 from ._arguments import require_positive
-from ._camera import (
-    _KEEP_COPIES,
-    _PATIENCE,
-    WAIT,
-    Camera,
-    CameraEvent,
-    Frames,
-    _log,
-)
+from ._camera import Camera
 from ._feed import FrameFeed
+from ._frames import _KEEP_COPIES, _PATIENCE, WAIT, CameraEvent, Frames, _log
 from ._sync import share_a_clock
 
 _NO_PARTNERS = (

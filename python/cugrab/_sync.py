@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from . import _core
 from ._action_pacer import ActionPacer
-from ._camera import WAIT, Camera
+from ._camera import Camera
+from ._frames import WAIT
 
 
 class PtpState(NamedTuple):
