@@ -36,8 +36,7 @@ class TableWriter:
     def __init__(
         self, path: Path, pipeline: Pipeline, *, output: str = "", append: bool = False
     ) -> None:
-        name = os.fsdecode(path).replace("%", "%%")  # The path is no pattern for numbered files.
-        self._table: _core.Table | None = _core.Table.open(name, output, pipeline._graph, append)
+        self._table: _core.Table | None = _core.Table.open(path, output, pipeline._graph, append)
         self._path = os.fsdecode(path)
 
     def add(self, results: Results, *, frame: int | None = None) -> int:

@@ -30,10 +30,8 @@ nb::tuple run_calibration(Camera& camera, int kind,
                                         : calibrate(camera, chosen, options));
   });
   tell_events();
-  nb::list warnings;
-  for (const std::string& warning : result->warnings) warnings.append(text(warning));
   return nb::make_tuple(Array{hold(result, result->image)}, result->frame_count, result->level,
-                        result->bright_pixels, result->dark_pixels, warnings);
+                        result->bright_pixels, result->dark_pixels, texts(result->warnings));
 }
 
 }  // namespace

@@ -14,12 +14,12 @@ namespace {
 /// A table that threads may share.
 class SharedTable {
  public:
-  SharedTable(const std::filesystem::path& path, const std::string& output, const Graph& graph,
+  SharedTable(const detail::OutputName& name, const std::string& output, const Graph& graph,
               bool appends)
-      : writer_(detail::OutputName(path.native()), output, graph) {
+      : writer_(name, output, graph) {
     writer_.require_writable();
     if (!appends) return;
-    next_number_ = detail::next_free_number(detail::OutputName(path.native()));
+    next_number_ = detail::next_free_number(name);
     writer_.keep_existing_rows();
   }
 
@@ -56,7 +56,10 @@ void bind_decisions(nb::module_& module) {
       .def_static(
           "open",
           [](const std::filesystem::path& path, const std::string& output, const Graph& graph,
-             bool appends) { return share<SharedTable>(path, output, graph, appends); },
+             bool appends) {
+            return share<SharedTable>(detail::OutputName::literal(path.native()), output, graph,
+                                      appends);
+          },
           others_run)
       .def("add", &SharedTable::add, nb::arg("outputs"), nb::arg("frame").none(), others_run);
 }

@@ -106,7 +106,7 @@ std::string OutputName::path(const FrameLabel& frame) const {
   return path + tail_;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): It goes as deep as the name has fields.
+// The recursion goes as deep as the name has fields.
 bool OutputName::produces(std::string_view rest, std::size_t first,
                           std::optional<std::uint64_t>& number) const {
   if (first == fields_.size()) return rest == tail_;
