@@ -15,7 +15,7 @@ from . import _core
 from ._arguments import require_positive
 from ._burst import stack_frames
 from ._features import Features, SettingProblem
-from ._frames import CameraEvent, FrameCounts, Frames, _log
+from ._frames import CameraEvent, CameraStream, FrameCounts, Frames, _log
 from ._images import Path
 
 _RECEIVERS = ("auto", "direct", "aravis")  # The order is that of ReceiverKind in C++.
@@ -98,7 +98,7 @@ class Camera:
         self._memory = memory
         self._buffers = buffers
         self._acquisition: _core.Acquisition | None = None
-        self._frames: Callable[[], Frames | None] = lambda: None
+        self._stream: Callable[[], CameraStream | None] = lambda: None
         self._camera: _core.Camera | None = _opened or _open_within(name, wait)
         self._is_live = self._camera.is_live()
         self._clock: object = None  # Cameras that were synchronized together share this object.
@@ -170,7 +170,7 @@ class Camera:
         if receiver not in _RECEIVERS:
             raise _core.InputError(f"the receiver is one of {_RECEIVERS}, not {receiver!r}.")
         # At a prompt, the traceback of a timeout or of Ctrl-C keeps the last iterator alive.
-        if (earlier := self._frames()) and earlier._was_interrupted:
+        if (earlier := self._stream()) and earlier.was_interrupted:
             earlier.close()
         self._acquisition = self._open().start(
             self.device,
@@ -190,7 +190,7 @@ class Camera:
             _is_endless=seconds is None,
             _is_live=self._is_live,
         )
-        self._frames = weakref.ref(frames)
+        self._stream = weakref.ref(frames._stream)
         return frames
 
     def snap(self, *, timeout: float | None = 10) -> _core.Frame:
@@ -219,8 +219,8 @@ class Camera:
 
     def _take(self, count: int, timeout: float | None) -> Generator[_core.Frame, None, None]:
         """Yields exactly `count` frames from a run of its own."""
-        earlier = self._frames()
-        if earlier and self._is_streaming() and not earlier._was_interrupted:
+        earlier = self._stream()
+        if earlier and self._is_streaming() and not earlier.was_interrupted:
             raise _core.InputError(
                 f"camera '{self.info.id}' is streaming. Take a frame from its frames(), or call "
                 "stop() first."

@@ -10,7 +10,7 @@ from . import _core
 from ._arguments import require_positive
 from ._camera import Camera
 from ._feed import FrameFeed
-from ._frames import _KEEP_COPIES, _PATIENCE, WAIT, CameraEvent, Frames, _log
+from ._frames import KEEP_COPIES, WAIT, CameraEvent, CameraStream, _log, wait_on
 from ._sync import share_a_clock
 
 _NO_PARTNERS = (
@@ -25,7 +25,7 @@ class MatchedSets(Iterator[tuple[_core.Frame, ...]]):
     def __init__(
         self,
         cameras: list[Camera],
-        streams: list[Frames],
+        streams: list[CameraStream],
         matcher: _core.Matcher,
         count: int | None,
         on_frame: Callable[[int, _core.Frame], object] | None,
@@ -52,27 +52,18 @@ class MatchedSets(Iterator[tuple[_core.Frame, ...]]):
     def __next__(self) -> tuple[_core.Frame, ...]:
         if not self._turn.acquire(blocking=False):
             raise _core.InputError("another call is waiting for a set. Take one set at a time.")
-        is_interrupted = False
         try:
-            return self._wait()
-        except (StopIteration, _core.Error):
-            self.close()
-            self._tell_events()
-            raise
-        except BaseException:
-            is_interrupted = True
-            raise
+            return wait_on(self._streams, self._wait)
         finally:
-            for stream in self._streams:
-                stream._was_interrupted = is_interrupted
             self._turn.release()
 
     def _wait(self) -> tuple[_core.Frame, ...]:
         start = time.monotonic()
-        left = timeout = self._streams[0]._timeout
+        left = timeout = self._streams[0].timeout
         unmatched_before = self._unmatched
         while self._left > 0:
-            self._tell_events()
+            for stream in self._streams:
+                stream.tell_events()
             try:
                 frames = self._matcher.wait_for(min(left, WAIT), self._on_frame)
             finally:
@@ -85,22 +76,18 @@ class MatchedSets(Iterator[tuple[_core.Frame, ...]]):
                 return tuple(frames)
             waited = time.monotonic() - start
             left = timeout - waited
-            stuck = [each for each in self._streams if each._acquisition.holds_every_buffer()]
+            stuck = [each for each in self._streams if each.acquisition.holds_every_buffer()]
             if left <= 0:
                 cause = _NO_PARTNERS if self._unmatched != unmatched_before else ""
-                cause = _KEEP_COPIES if stuck else cause
+                cause = KEEP_COPIES if stuck else cause
                 because = f" The cause is that {cause}" if cause else ""
                 raise TimeoutError(f"no set came within {timeout} s.{because}")
-            if stuck and waited > _PATIENCE:
-                stuck[0]._report_full_pool()
+            if stuck:
+                stuck[0].report_full_pool(waited)
             if self._owes_warning and min(self._unmatched) > _FRAMES_BEFORE_WARNING:
                 self._owes_warning = False
-                self._streams[0]._on_event(CameraEvent("warning", _NO_PARTNERS))
+                self._streams[0].on_event(CameraEvent("warning", _NO_PARTNERS))
         raise StopIteration
-
-    def _tell_events(self) -> None:
-        for stream in self._streams:
-            stream._tell_events()
 
     def close(self) -> None:
         """Stops the cameras, from any thread. Frames that you hold stay valid."""
@@ -157,22 +144,21 @@ def matched(
     if synchronized_clocks is None:
         synchronized_clocks = share_a_clock(members)
 
-    streams: list[Frames] = []
+    streams: list[CameraStream] = []
     try:
         for member in members:
-            streams.append(
-                member.frames(
-                    # Files loop only under a limit, so they get a limit that is never reached.
-                    seconds=math.inf if seconds is None and count is not None else seconds,
-                    timeout=timeout,
-                    reconnect=reconnect,
-                    on_event=on_event,
-                    receiver=receiver,
-                    _start_later=True,
-                )
-            )
-            streams[-1]._could_hang = seconds is None and timeout is None
-        acquisitions = [stream._acquisition for stream in streams]
+            stream = member.frames(
+                # Files loop only under a limit, so they get a limit that is never reached.
+                seconds=math.inf if seconds is None and count is not None else seconds,
+                timeout=timeout,
+                reconnect=reconnect,
+                on_event=on_event,
+                receiver=receiver,
+                _start_later=True,
+            )._stream
+            stream.is_endless = seconds is None
+            streams.append(stream)
+        acquisitions = [stream.acquisition for stream in streams]
         matcher = _core.Matcher(acquisitions, by == "count", tolerance, bool(synchronized_clocks))
     except BaseException:
         for stream in streams:

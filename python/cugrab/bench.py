@@ -57,7 +57,7 @@ def _measure_binding() -> None:
                 pipeline(next(frames)).tensor  # noqa: B018
 
         def in_cpp() -> None:
-            pipeline._plans[0].run_in_cpp(frames._acquisition, count)
+            pipeline._plans[0].run_in_cpp(frames._stream.acquisition, count)
 
         def each_us(loop: Callable[[], None]) -> float:
             while camera.counts.waiting < count:  # Or both would only keep the camera's pace.
