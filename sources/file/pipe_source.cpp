@@ -6,6 +6,7 @@
 #include <atomic>
 #include <vector>
 
+#include "cugrab/internal/source_models.hpp"
 #include "inlet_source.hpp"
 #include "input_pipe.hpp"
 #include "stored_frames.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 Description describe_pipe() {
   Description description;
-  description.add_device_control("Pipe", "FILE");
+  description.add_device_control(pipe_model, "FILE");
   describe_raw_frames(description);
   return description;
 }

@@ -6,6 +6,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/recording_reader.hpp"
+#include "cugrab/internal/source_models.hpp"
 #include "stored_frames.hpp"
 
 namespace cugrab::detail {
@@ -28,7 +29,7 @@ class RecordingSource final : public StoredFrames {
         last_(reader_.record(reader_.size() - 1).info),
         largest_bytes_(ReplayLayout(reader_.record(reader_.largest())).bytes) {}
 
-  [[nodiscard]] std::string model() const override { return "Recording"; }
+  [[nodiscard]] std::string model() const override { return recording_model; }
   [[nodiscard]] std::optional<std::uint64_t> length(
       const Registers& /*settings*/) const noexcept override {
     return reader_.size();

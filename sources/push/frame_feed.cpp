@@ -11,6 +11,7 @@
 #include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/limits.hpp"
 #include "cugrab/internal/process_mark.hpp"
+#include "cugrab/internal/source_models.hpp"
 #include "inlet_source.hpp"
 
 namespace cugrab {
@@ -24,7 +25,7 @@ Description describe_feed(const ImageSpec& spec) {
         fmt::format("a feed cannot take the unknown pixel format {}.", to_string(spec.format)));
   }
   Description description;
-  description.add_device_control("Frame feed", "FEED");
+  description.add_device_control(feed_model, "FEED");
   description.begin_category("ImageFormatControl");
   description.add_constant({"Width", "The width of each frame."}, spec.size.width);
   description.add_constant({"Height", "The height of each frame."}, spec.size.height);

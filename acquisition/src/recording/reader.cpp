@@ -9,6 +9,7 @@
 
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
+#include "cugrab/internal/source_models.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
@@ -54,9 +55,9 @@ Timeline::Origin origin_in(const nlohmann::json& header) {
     const nlohmann::json::json_pointer path("/camera/" + name);
     return header.contains(path) && header[path].is_string() ? header[path].get<std::string>() : "";
   };
-  if (camera("model") == "Frame feed") return Timeline::Origin::pushed;
+  if (camera("model") == feed_model) return Timeline::Origin::pushed;
   if (!starts_with(camera("id"), "file:")) return Timeline::Origin::camera;
-  return camera("model") == "Recording" ? Timeline::Origin::replay : Timeline::Origin::untimed;
+  return camera("model") == recording_model ? Timeline::Origin::replay : Timeline::Origin::untimed;
 }
 
 /// Reads a file's lines, with their line ends. A line that is too long for a row comes in pieces.

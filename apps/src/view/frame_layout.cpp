@@ -7,6 +7,7 @@
 #include "cugrab/error.hpp"
 #include "cugrab/internal/format_table.hpp"
 #include "cugrab/internal/runner_state.hpp"
+#include "cugrab/internal/source_models.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab::app {
@@ -36,7 +37,8 @@ int set_at_most(Camera& camera, const char* name, std::int64_t wanted, std::int6
 
 FrameLayout::FrameLayout(CameraRun& run) : run_(run) {
   const Camera& camera = run.camera();
-  if (camera.info().model == "Pipe") return;  // A pipe cannot be stopped between two frames.
+  // A pipe cannot be stopped between two frames.
+  if (camera.info().model == detail::pipe_model) return;
   for (const char* name :
        {"BinningHorizontal", "BinningVertical", "DecimationHorizontal", "DecimationVertical",
         "ReverseX", "ReverseY", "PixelFormat", "Width", "Height", "OffsetX", "OffsetY"}) {
