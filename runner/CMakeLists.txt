@@ -8,6 +8,7 @@ cugrab_library(runner
   src/csv_rows.cpp
   src/decider.cpp
   src/existing_output.cpp
+  src/existing_table.cpp
   src/file_sink.cpp
   src/matched_run.cpp
   src/output_name.cpp

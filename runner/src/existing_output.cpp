@@ -2,17 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <charconv>
 #include <filesystem>
-#include <fstream>
 #include <mutex>
 #include <optional>
 #include <set>
 
-#include "cugrab/error.hpp"
-#include "cugrab/internal/text.hpp"
 #include "cugrab/internal/write_log.hpp"
+#include "existing_table.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -52,44 +48,6 @@ std::string first_unused(const std::string& path, const std::set<std::string>& c
   return variant(unused);
 }
 
-/// Returns the number between a row's prefix and its first comma. A row that was cut has none.
-std::optional<std::uint64_t> frame_of_row(std::string_view row, std::string_view prefix) {
-  if (!starts_with(row, prefix)) return std::nullopt;
-  std::int64_t frame = 0;
-  const char* end = row.data() + row.size();
-  const auto [stop, error] = std::from_chars(row.data() + prefix.size(), end, frame);
-  if (error != std::errc{} || frame < 0 || stop == end || *stop != ',') return std::nullopt;
-  return frame;
-}
-
-std::uint64_t next_frame_of_table(const std::string& path, bool is_csv) {
-  std::error_code no_file;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_file);
-  if (no_file || size == 0) return 0;
-  const std::string_view prefix = is_csv ? "" : R"({"frame":)";
-  const std::string_view opening = is_csv ? "frame," : prefix;
-  std::ifstream file(path);
-  std::string row(std::min<std::uintmax_t>(opening.size(), size), '\0');
-  if (!file.read(row.data(), static_cast<std::streamsize>(row.size())) ||
-      !starts_with(opening, row)) {
-    throw InputError(fmt::format(
-        "cannot continue '{}', which does not read as one of cugrab's tables. Move it away, or "
-        "write to another file.",
-        path));
-  }
-  // A table may have grown for months, so only its end is read.
-  for (std::uintmax_t tail = 65536;; tail *= 4) {
-    file.clear();
-    file.seekg(static_cast<std::streamoff>(size - std::min(size, tail)));
-    if (tail < size) std::getline(file, row);
-    std::uint64_t next = 0;
-    while (std::getline(file, row)) {
-      if (const auto frame = frame_of_row(row, prefix)) next = std::max(next, *frame + 1);
-    }
-    if (next > 0 || tail >= size) return next;
-  }
-}
-
 }  // namespace
 
 std::string unused_path(const std::string& path) { return first_unused(path, {}); }
@@ -120,7 +78,7 @@ bool is_growing_table(const OutputName& name) {
 }
 
 std::uint64_t next_free_number(const OutputName& name) {
-  if (is_growing_table(name)) return next_frame_of_table(name.path(0), name.has_extension(".csv"));
+  if (is_growing_table(name)) return ExistingTable(name).next_frame();
   const std::optional<std::uint64_t> highest = name.highest_existing_number();
   return highest ? *highest + 1 : 0;
 }

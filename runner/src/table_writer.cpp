@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -14,6 +13,7 @@
 #include "cugrab/internal/stream_output.hpp"
 #include "cugrab/internal/text.hpp"
 #include "cugrab/internal/write_log.hpp"
+#include "existing_table.hpp"
 
 namespace cugrab::detail {
 namespace {
@@ -66,6 +66,15 @@ std::string json_line(std::uint64_t frame, const std::vector<Graph::Output>& out
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string with_windows_line_ends(std::string_view lines) {
+  std::string text;
+  for (const char letter : lines) {
+    if (letter == '\n') text += '\r';
+    text += letter;
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_table(const OutputName& name, std::string_view output, const Graph& graph) {
@@ -107,12 +116,10 @@ std::string TableWriter::text_for(std::uint64_t frame, const Results& results) {
 /// Fits the run's first text to what the file already holds.
 void TableWriter::open_at_end(std::string& first_text) {
   const std::string path = name_.path(0);
-  std::error_code no_file;
-  if (std::filesystem::file_size(path, no_file) == 0 || no_file) return;
-  std::ifstream existing(path);
+  ExistingTable existing(name_);
+  if (existing.is_empty()) return;
   if (csv_) {
-    std::string header(first_text.find('\n') + 1, '\0');
-    existing.read(header.data(), static_cast<std::streamsize>(header.size()));
+    const std::string header = existing.first_line() + '\n';
     if (!starts_with(first_text, header)) {
       throw InputError(fmt::format(
           "cannot continue '{}', which has other columns. Move it away, or write to another file.",
@@ -120,7 +127,8 @@ void TableWriter::open_at_end(std::string& first_text) {
     }
     first_text.erase(0, header.size());
   }
-  if (existing.seekg(-1, std::ios::end).get() != '\n') {
+  uses_windows_line_ends_ = existing.has_windows_line_ends();
+  if (!existing.ends_in_whole_line()) {
     write_log(LogLevel::warning,
               fmt::format("'{}' ends in an unfinished line. The new rows start below it.", path));
     first_text.insert(0, 1, '\n');
@@ -148,7 +156,8 @@ bool TableWriter::write(const FrameLabel& frame, const Results& results) {
     file.commit();
   } else {
     if (std::exchange(keeps_rows_, false)) open_at_end(text);
-    append_lines(file_, name_.path(frame), text);
+    append_lines(file_, name_.path(frame),
+                 uses_windows_line_ends_ ? with_windows_line_ends(text) : text);
   }
   return true;
 }

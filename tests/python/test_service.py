@@ -198,6 +198,41 @@ def test_python_continues_the_commands_table(name):
     assert after.count("\n") == before.count("\n") + 1
 
 
+def quoted(text):
+    return "".join('"' + row.replace(",", '","') + '"\n' for row in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("t.csv", lambda text: "\ufeff" + text.replace("\n", "\r\n")),
+        ("t.csv", quoted),
+        ("t.jsonl", lambda text: "\ufeff" + text.replace("\n", "\r\n")),
+    ],
+)
+def test_continue_extends_a_table_that_another_program_has_saved(name, save):
+    line = f"{SIM} --continue -p stats -o {name}"
+    grab(f"{line} -n 1")
+    before = save(read(name)).encode()
+    pathlib.Path(name).write_bytes(before)
+    assert "warning" not in grab(f"{line} -n 2").stderr
+    after = pathlib.Path(name).read_bytes()
+    assert after.startswith(before)
+    added = after[len(before) :].splitlines(keepends=True)
+    assert [re.search(rb"\d+", row)[0] for row in added] == [b"1", b"2"]
+    assert {row.endswith(b"\r\n") for row in added} == {b"\r" in before}
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(";", "utf-8"), (",", "utf-16")])
+def test_continue_refuses_a_table_that_new_rows_would_not_match(separator, encoding):
+    line = f"{SIM} -n 1 --continue -p stats -o t.csv"
+    grab(line)
+    before = read("t.csv").replace(",", separator).encode(encoding)
+    pathlib.Path("t.csv").write_bytes(before)
+    assert "cannot continue" in grab(line, status=2).stderr
+    assert pathlib.Path("t.csv").read_bytes() == before
+
+
 def test_continue_spoils_no_table():
     line = f"{SIM} -n 1 --continue -p stats -o"
     for name, text in [("a.csv", "frame,area\n4,5\n"), ("b.csv", "x,y\n"), ("c.jsonl", "[]\n")]:

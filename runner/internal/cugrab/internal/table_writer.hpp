@@ -46,6 +46,7 @@ class TableWriter {
   std::optional<CsvRows> csv_;
   bool has_header_ = false;
   bool keeps_rows_ = false;
+  bool uses_windows_line_ends_ = false;
   std::ofstream file_;
 };
 
