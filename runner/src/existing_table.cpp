@@ -37,13 +37,13 @@ std::optional<std::uint64_t> frame_of_row(std::string_view row, std::string_view
 
 }  // namespace
 
-ExistingTable::ExistingTable(const OutputName& name) : is_csv_(name.has_extension(".csv")) {
-  const std::string path = name.path(0);
+ExistingTable::ExistingTable(const OutputName& name)
+    : path_(name.path(0)), is_csv_(name.has_extension(".csv")) {
   std::error_code no_file;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_file);
+  const std::uintmax_t size = std::filesystem::file_size(path_, no_file);
   if (no_file || size == 0) return;
   size_ = size;
-  file_.open(path);
+  file_.open(path_);
   std::string start(std::min<std::uintmax_t>(size_, 1U << 20U), '\0');
   file_.read(start.data(), static_cast<std::streamsize>(start.size()));
   start.resize(std::min(start.find('\n'), start.size()));
@@ -55,7 +55,7 @@ ExistingTable::ExistingTable(const OutputName& name) : is_csv_(name.has_extensio
   throw InputError(fmt::format(
       "cannot continue '{}', which does not read as one of cugrab's tables. Move it away, or write "
       "to another file.",
-      path));
+      path_));
 }
 
 bool ExistingTable::ends_in_whole_line() {
@@ -72,11 +72,19 @@ std::uint64_t ExistingTable::next_frame() {
     file_.seekg(static_cast<std::streamoff>(size_ - std::min(size_, tail)));
     if (tail < size_) std::getline(file_, row);
     std::uint64_t next = 0;
+    bool has_rows = false;
     while (std::getline(file_, row)) {
-      const std::optional<std::uint64_t> frame = frame_of_row(plain_line(row, is_csv_), prefix);
-      if (frame) next = std::max(next, *frame + 1);
+      row = plain_line(row, is_csv_);
+      if (const auto frame = frame_of_row(row, prefix)) next = std::max(next, *frame + 1);
+      const bool is_header = is_csv_ && row == first_line_;
+      has_rows = has_rows || (!is_header && row.find(',') != std::string::npos);
     }
-    if (next > 0 || tail >= size_) return next;
+    if (next > 0 || (tail >= size_ && !has_rows)) return next;
+    if (!has_rows) continue;
+    throw InputError(
+        fmt::format("cannot continue '{}', whose last rows start with no whole frame number. Move "
+                    "it away, or write to another file.",
+                    path_));
   }
 }
 

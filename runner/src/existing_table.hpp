@@ -21,10 +21,12 @@ class ExistingTable {
   [[nodiscard]] bool has_windows_line_ends() const noexcept { return has_windows_line_ends_; }
 
   [[nodiscard]] bool ends_in_whole_line();
-  /// Returns the number that follows the highest in the last rows.
+  /// Returns the number that follows the highest in the last rows. Throws `InputError` if
+  /// there are rows without any number, since counting from 0 would repeat their numbers.
   [[nodiscard]] std::uint64_t next_frame();
 
  private:
+  std::string path_;
   std::ifstream file_;
   std::uintmax_t size_ = 0;
   bool is_csv_;

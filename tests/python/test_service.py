@@ -233,6 +233,16 @@ def test_continue_refuses_a_table_that_new_rows_would_not_match(separator, encod
     assert pathlib.Path("t.csv").read_bytes() == before
 
 
+def test_continue_refuses_a_table_whose_frame_numbers_it_cannot_read():
+    line = f"{SIM} -n 1 --continue -p stats -o t.csv"
+    grab(line)
+    write("t.csv", read("t.csv").replace("\n0,", "\n0.0,"))
+    assert "no whole frame number" in grab(line, status=2).stderr
+    write("t.csv", read("t.csv").splitlines(keepends=True)[0])
+    grab(line)
+    assert [row.split(",")[0] for row in read("t.csv").split()] == ["frame", "0"]
+
+
 def test_continue_spoils_no_table():
     line = f"{SIM} -n 1 --continue -p stats -o"
     for name, text in [("a.csv", "frame,area\n4,5\n"), ("b.csv", "x,y\n"), ("c.jsonl", "[]\n")]:
