@@ -104,6 +104,8 @@ def test_the_command_line_wins():
     [
         ("save_if = 'a'", "'save_if' is no option of grab. Did you mean 'save-if'?"),
         ("[view]\nprot = 1", "'prot' is no option of view"),
+        ("port = 1", "'port' is no option of grab, but of view. Move it into a section [view]."),
+        ("[snap]\nframes = 1", "'frames' is no option of snap, but of grab."),
         ("[grap]\nframes = 1", "[grap]"),
         ("config = 'c.toml'", "'config' is no option"),
         ("frames = 1\ncamera = sim", "line 2 is not valid TOML"),

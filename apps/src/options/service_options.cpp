@@ -12,10 +12,14 @@
 namespace cugrab::app {
 namespace {
 
+bool takes_config(const CLI::App& command) {
+  return command.get_option_no_throw("--config") != nullptr;
+}
+
 CLI::App& command_of_section(CLI::App& app, const std::string& section) {
   std::vector<std::string> names;
   for (CLI::App* command : app.get_subcommands({})) {
-    if (command->get_option_no_throw("--config") == nullptr) continue;
+    if (!takes_config(*command)) continue;
     if (command->get_name() == section) return *command;
     names.push_back(command->get_name());
   }
@@ -28,12 +32,27 @@ bool is_configurable(const CLI::Option* option) {
          !detail::starts_with(option->get_lnames().front(), "help");
 }
 
+/// A file for one command may be given to another, whose options differ.
+void refuse_key_of_other_command(CLI::App& command, const std::string& key) {
+  CLI::App& app = *command.get_parent();
+  std::vector<CLI::App*> others = app.get_subcommands({});
+  others.insert(others.begin(), app.get_subcommand("grab"));
+  for (const CLI::App* other : others) {
+    const CLI::Option* option = other->get_option_no_throw("--" + key);
+    if (option == nullptr || !is_configurable(option) || !takes_config(*other)) continue;
+    throw InputError(
+        fmt::format("the key '{0}' is no option of {1}, but of {2}. Move it into a section [{2}].",
+                    key, command.get_name(), other->get_name()));
+  }
+}
+
 CLI::Option& option_of_key(CLI::App& command, const std::string& key) {
   std::vector<std::string> names;
   for (CLI::Option* option : command.get_options(is_configurable)) {
     if (option->check_lname(key) || option->check_sname(key)) return *option;
     names.push_back(option->get_lnames().front());
   }
+  refuse_key_of_other_command(command, key);
   throw InputError(fmt::format("the key '{}' is no option of {}. {}", detail::abridged(key),
                                command.get_name(), detail::advice(key, names)));
 }
