@@ -108,13 +108,16 @@ std::string file_line(const FileReport& file) {
 }
 
 std::string summary(const CameraReport& camera, double seconds) {
+  // A single frame has no rate.
+  const std::string rate =
+      camera.frames.delivered == 1 ? "" : fmt::format(" ({:.1f} fps)", camera.fps);
   std::string text = fmt::format(
       "Camera   {}, {} {}\n"
       "Device   {}, {} buffers of {} memory\n"
-      "Frames   {} delivered in {:.2f} s ({:.1f} fps), {}\n",
+      "Frames   {} delivered in {:.2f} s{}, {}\n",
       printable(camera.id), to_string(camera.size), to_string(camera.format),
       describe(camera.device), camera.buffers, to_string(camera.memory), camera.frames.delivered,
-      seconds, camera.fps, losses(camera));
+      seconds, rate, losses(camera));
   text += pipeline_line(camera) + capture_line(camera.capture_method) + packet_line(camera.packets);
   if (camera.frames.delivered > camera.unmatched) {
     text += fmt::format("Latency  {} median, {} at 99%, {} at most\n",

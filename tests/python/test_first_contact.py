@@ -120,6 +120,11 @@ def test_snap_saves_the_demosaiced_picture():
     assert np.array_equal(np.load("gray.npy"), np.load("mosaic.npy"))
 
 
+def test_the_summary_gives_a_rate_only_for_several_frames():
+    assert b"fps" not in cugrab_command("snap", *SIM, "one.png").stdout
+    assert b"fps" in cugrab_command("grab", *SIM, "-n", 2).stdout
+
+
 def test_the_summary_says_how_to_get_the_picture():
     default = cugrab_command("grab", *SIM, "-n", 1).stdout.decode()
     assert re.search(r"^Pipeline sobel .*-p none.*cugrab snap", default, re.M)
