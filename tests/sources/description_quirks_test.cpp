@@ -285,6 +285,20 @@ TEST_F(DescriptionQuirks, OffClearsEveryTriggerAndASourceIsSetWhileItsTriggerIsO
   EXPECT_EQ(device_->get(second + 4), 1U);
 }
 
+TEST_F(DescriptionQuirks, ASnapRepeatsATriggerThatTheCameraRefusesAsItStarts) {
+  add("Enumeration", "TriggerMode", first, xml::entries({"Off", "On"}));
+  add("Enumeration", "TriggerSource", second, xml::entries({"Line1", "Software"}));
+  add("Command", "TriggerSoftware", third, xml::tag("CommandValue", "1"));
+  script_.accepts = [refusals = 3](ScriptedCamera::Registers& /*all*/, std::uint32_t address,
+                                   std::uint32_t /*value*/) mutable {
+    return address != third || refusals-- <= 0;
+  };
+  script_.sends = [](ScriptedCamera::Registers& all) { return all[third] != 0; };
+  Camera camera = open();
+  camera.set_trigger("Software");
+  EXPECT_EQ(snap_picture(camera).size(), camera.size());
+}
+
 TEST_F(DescriptionQuirks, ASoftwareTriggerThatWasAcceptedIsFiredWhateverItsFlagSays) {
   add("Enumeration", "TriggerMode", first, xml::entries({"Off", "On"}));
   add("Enumeration", "TriggerSource", second, xml::entries({"Line1", "Software"}));
