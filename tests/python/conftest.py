@@ -2,6 +2,7 @@ import ctypes
 import fcntl
 import os
 import pathlib
+import signal
 import socket
 import struct
 
@@ -45,6 +46,8 @@ def _surroundings(tmp_path_factory):
     if not IS_PRIVATE:
         lack("cannot make a network namespace; run the tests as root", "CI")
     os.environ.setdefault("CUGRAB_CACHE", str(tmp_path_factory.mktemp("cache")))
+    # A shell's background job ignores Ctrl-C, and so would the programs that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -118,7 +118,6 @@ def run_python(program):
 def test_ctrl_c_interrupts_a_wait():
     outcome = run_python("""
 import cugrab, os, signal, threading
-signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 with cugrab.Camera("sim") as camera:
     camera.set_trigger("Software")
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
