@@ -36,6 +36,12 @@ void InputFile::fail_as_damaged(std::string_view cause) const {
   throw InputError(fmt::format("{} is damaged: {}. Copy or save it again.", quoted_name_, cause));
 }
 
+std::string_view without_byte_order_marks(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  while (starts_with(text, mark)) text.remove_prefix(mark.size());
+  return text;
+}
+
 std::string decode_text(std::string bytes) {
   if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF")) {
     const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
@@ -48,10 +54,7 @@ std::string decode_text(std::string bytes) {
     if (iconv(converter.get(), &in, &in_left, &out, &out_left) != 0) return bytes;
     bytes.assign(text.data(), out);
   }
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  std::string_view rest = bytes;
-  while (starts_with(rest, mark)) rest.remove_prefix(mark.size());
-  return std::string(rest);
+  return std::string(without_byte_order_marks(bytes));
 }
 
 std::string read_text(const std::filesystem::path& path, std::string_view kind,

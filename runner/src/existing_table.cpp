@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "cugrab/error.hpp"
+#include "cugrab/internal/input_file.hpp"
 #include "cugrab/internal/text.hpp"
 
 namespace cugrab::detail {
@@ -16,10 +17,10 @@ namespace {
 
 constexpr std::string_view json_row_start = R"({"frame":)";
 
-/// Removes what another program may have added to a line when it saved the table.
-std::string plain_line(std::string line, bool is_csv) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  if (starts_with(line, mark)) line.erase(0, mark.size());
+/// Removes what another program may have added to a line when it saved the table. UTF-16 is not
+/// decoded, because new rows in UTF-8 could not follow it.
+std::string plain_line(std::string_view saved, bool is_csv) {
+  std::string line(without_byte_order_marks(saved));
   if (ends_with(line, "\r")) line.pop_back();
   if (is_csv) line.erase(std::remove(line.begin(), line.end(), '"'), line.end());
   return line;

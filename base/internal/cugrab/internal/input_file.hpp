@@ -27,6 +27,9 @@ class InputFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
 
+/// Returns UTF-8 text without the byte-order marks at its start.
+[[nodiscard]] std::string_view without_byte_order_marks(std::string_view text);
+
 /// Returns UTF-8 without a byte-order mark. The bytes are UTF-16 only if their mark says so, and
 /// are otherwise kept as they are. UTF-16 that is not valid is kept too.
 [[nodiscard]] std::string decode_text(std::string bytes);
