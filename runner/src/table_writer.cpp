@@ -156,8 +156,8 @@ bool TableWriter::write(const FrameLabel& frame, const Results& results) {
     file.commit();
   } else {
     if (std::exchange(keeps_rows_, false)) open_at_end(text);
-    append_lines(file_, name_.path(frame),
-                 uses_windows_line_ends_ ? with_windows_line_ends(text) : text);
+    if (uses_windows_line_ends_) text = with_windows_line_ends(text);
+    append_lines(file_, name_.path(frame), text);
   }
   return true;
 }
